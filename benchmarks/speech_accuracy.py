@@ -1,6 +1,6 @@
 """Held-out accuracy of speech methods on a study, through the evaluation engine.
 
-usage: python -m benchmarks.speech_accuracy FOLDER [--method NAME[:KEY=VALUE,...]]... [--preset NAME]... [options]
+usage: python -m benchmarks.speech_accuracy FOLDER [--method NAME[:KEY=VALUE,...]]... [options]
 
 FOLDER holds `study.csv` (participant, file, label), and may hold `stretches.csv` (file, start_s, end_s), which is
 used only to check where each positive's top segment falls.
@@ -30,7 +30,6 @@ from models.results import HeldOut, Unassessable
 from models.specs import MethodSpec, title
 from models.speech.decoding import decode
 from models.speech.listening import Speech, listen
-from models.speech.presets import PRESETS
 from models.speech.signal import Samples
 from models.speech.specs import DEFAULTS
 from models.tasks import Task
@@ -126,26 +125,18 @@ def spec_of(text: str) -> MethodSpec:
     )
 
 
-def quickened(spec: MethodSpec, epochs: int) -> MethodSpec:
-    quick = {"epochs": epochs, "batch": 8, "inner_folds": 2}
-    return spec.model_copy(update={name: value for name, value in quick.items() if name in type(spec).model_fields})
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--task", type=Task, default=Task.STATE_ANXIETY)
     parser.add_argument("--method", type=spec_of, action="append")
-    parser.add_argument("--preset", choices=PRESETS, action="append", default=[])
-    parser.add_argument("--quick", type=int, metavar="EPOCHS", help="few epochs, batches of eight, two inner folds")
     parser.add_argument("--folds", type=lambda text: text if text == "louo" else int(text), default="louo")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--altered", action="store_true", help="also score quieter, compressed and 8 kHz copies")
     parser.add_argument("--cache", type=Path, help="an existing folder that keeps features between runs")
     options = parser.parse_args()
-    specs = [*(options.method or ()), *(spec for name in options.preset for spec in PRESETS[name])]
-    for spec in dict.fromkeys(specs or DEFAULTS):
-        measure(quickened(spec, options.quick) if options.quick else spec, options)
+    for spec in options.method or DEFAULTS:
+        measure(spec, options)
 
 
 if __name__ == "__main__":

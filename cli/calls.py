@@ -26,7 +26,7 @@ def train(
     seeds: Annotated[int, typer.Option(help="Average the figures over this many seeds.")] = 1,
     grid: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=A,B,...", help="Repeatable. Try each method with every combination."),
+        typer.Option(metavar="KEY=A,B,...", help="Repeatable. Try each method that has KEY with each value."),
     ] = None,
     kind: Annotated[Kind | None, typer.Option(help="Where a study has both. Recordings by default.")] = None,
     cutoff: Annotated[float | None, typer.Option(help="The lowest positive total.")] = None,
@@ -132,6 +132,8 @@ def print_run(run: dict[str, Any]) -> None:
             for result in run["results"]
         ),
     )
+    for method in run["skipped"]:
+        out.print("Not run: {title}. {detail}".format(**method))
     for finding in run["results"][0]["findings"]:
         if finding["verdict"] == "failed":
             out.print(finding["detail"])

@@ -43,8 +43,7 @@ def prepare(
             for one, parts in zip(frozen, inputs, strict=True):
                 _admit(one, model_id, method, parts)
     for one in frozen:
-        if len(one.refused) == len(methods):
-            one.left_out = one.left_out or next(iter(one.refused.values()))
+        one.leave_out_unless_used(methods)
 
 
 def load(

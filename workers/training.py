@@ -4,7 +4,7 @@ import resource
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
@@ -101,9 +101,20 @@ def plan(step: Step) -> None:
         frozen = training.frozen_examples(db, run.id)
         if run.kind == Kind.RECORDING:
             _leave_out_shared_audio(db, frozen)
-        if lacking := _lacking(step, list(frozen.values())):
-            training.fail(db, run, Failure(code="study_too_small", detail=lacking))
+        lacks = {model_id: _lacking(step, model_id, frozen.values()) for model_id in step.specs}
+        if all(lacks.values()):
+            first = min(lacks)
+            detail = f"For {title(step.specs[first])}: {lacks[first]}"
+            training.fail(db, run, Failure(code="study_too_small", detail=detail))
             return
+        # A paper's table may name a context that this study has no text in. Its other rows are still wanted.
+        for model_id in filter(lacks.get, lacks):
+            training.skip(db, db.get_one(ModelRow, model_id), lacks[model_id])
+            del per_job[model_id]
+        for row, one in frozen.items():
+            if one.refused:
+                one.leave_out_unless_used(per_job)
+                db.seal(row, one)
         included = [one.example() for one in frozen.values() if not one.left_out]
         count = len(splits.plan(included, task, protocol.folds, protocol.seed))
         work: list[tuple[Work, dict[str, Any]]] = [
@@ -112,7 +123,7 @@ def plan(step: Step) -> None:
             for seed in range(protocol.seed, protocol.seed + protocol.seeds)
             for first in range(0, count, size)
         ]
-        training.enter(db, run, Stage.FITTING, [*((Work.FIT, {"model_id": id}) for id in step.specs), *work])
+        training.enter(db, run, Stage.FITTING, [*((Work.FIT, {"model_id": id}) for id in per_job), *work])
 
 
 @step
@@ -159,15 +170,13 @@ def fit(step: Step, model_id: str) -> None:
         meter.charge(row)
 
 
-def _lacking(step: Step, frozen: list[Frozen]) -> str | None:
-    """What the study lacks for the first method that it cannot evaluate, now that its content is known."""
-    for model_id, spec in step.specs.items():
-        reasons = [one.left_out or one.refused.get(model_id) for one in frozen]
-        usable = [one.example() for one, reason in zip(frozen, reasons, strict=True) if not reason]
-        if lacks := shortfalls(usable, step.run.task, step.protocol.folds):
-            unused = (f"{count} could not be used: {why}." for why, count in Counter(reasons).items() if why)
-            return " ".join([f"For {title(spec)}:", *lacks, *unused])
-    return None
+def _lacking(step: Step, model_id: str, frozen: Collection[Frozen]) -> str:
+    """What the study lacks for this method, if anything, now that its content is known."""
+    reasons = [one.left_out or one.refused.get(model_id) for one in frozen]
+    usable = [one.example() for one, reason in zip(frozen, reasons, strict=True) if not reason]
+    lacks = shortfalls(usable, step.run.task, step.protocol.folds)
+    unused = (f"{count} could not be used: {why}." for why, count in Counter(reasons).items() if why)
+    return " ".join([*lacks, *unused]) if lacks else ""
 
 
 def _leave_out_shared_audio(db: Db, frozen: dict[ExampleRow, Frozen]) -> None:

@@ -28,6 +28,8 @@ class ModelRow(Base):
     spec: Mapped[dict[str, Any]]
     state: Mapped[ModelState]
     blob: Mapped[str | None]
+    skipped: Mapped[str | None]
+    """What the study lacked for this method, where the run went on without it."""
     sizes: Mapped[dict[str, Any] | None]
     passes_gate: Mapped[bool] = mapped_column(default=False)
     evidence: Mapped[dict[str, Any] | None]

@@ -1,7 +1,7 @@
 """Pairing a study's labels with the samples that they cover, as things stand now."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from pydantic import BaseModel
@@ -45,6 +45,10 @@ class Frozen(BaseModel):
 
     def example(self, parts: Input = ()) -> Example:
         return Example(self.id, self.person, self.label, parts, self.severity, self.covariates)
+
+    def leave_out_unless_used(self, model_ids: Collection[str]) -> None:
+        if all(model_id in self.refused for model_id in model_ids):
+            self.left_out = self.left_out or self.refused[min(model_ids)]
 
 
 def has_recordings(db: Db, study_id: str, task: Task) -> bool:

@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import product
 from math import prod
@@ -46,7 +47,9 @@ class RunRequest(Protocol):
     )
     kind: Kind | None = Field(None, description="With no method named: recordings if the study has them, else text.")
     grid: dict[Word, Annotated[list[bool | int | float | str], Field(min_length=1)]] = Field(
-        {}, description="Try each method with every combination of these options.", examples=[{"window_s": [1, 2]}]
+        {},
+        description="Try each method with every combination of those of these options that it has.",
+        examples=[{"window_s": [1, 2]}],
     )
 
     @model_validator(mode="after")
@@ -55,13 +58,15 @@ class RunRequest(Protocol):
             if self.preset not in PRESETS:
                 raise ValueError(f"The presets are {', '.join(PRESETS)}")
             self.methods += PRESETS[self.preset]
-        if self.grid and not self.methods:
-            raise ValueError("A grid needs a method to vary")
-        if len(self.methods) * prod(map(len, self.grid.values())) > MAX_METHODS:
+        grids = {
+            spec: {option: values for option, values in self.grid.items() if option in type(spec).model_fields}
+            for spec in self.methods
+        }
+        if strays := set(self.grid).difference(*grids.values()):
+            raise ValueError(f"The grid varies {min(strays)}, and the run names no method with that option")
+        if sum(prod(map(len, grid.values())) for grid in grids.values()) > MAX_METHODS:
             raise ValueError(f"A run compares at most {MAX_METHODS} methods, counting each point of a grid")
-        points = [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
-        given = [spec.model_dump(exclude_unset=True) | {"method": spec.method} for spec in self.methods]
-        varied = (SPEC.validate_python(options | point) for options in given for point in points)
+        varied = (point for spec, grid in grids.items() for point in _vary(spec, grid))
         self.methods, self.preset, self.grid = list(dict.fromkeys(varied)), None, {}
         return self
 
@@ -75,6 +80,12 @@ class RunRequest(Protocol):
 
     def specs(self, kind: Kind) -> list[MethodSpec]:
         return self.methods or list(DEFAULTS[kind])
+
+
+def _vary(spec: MethodSpec, grid: Mapping[str, Sequence[object]]) -> Iterator[MethodSpec]:
+    given = spec.model_dump(exclude_unset=True) | {"method": spec.method}
+    for values in product(*grid.values()):
+        yield SPEC.validate_python(given | dict(zip(grid, values, strict=True)))
 
 
 class Failure(BaseModel):
@@ -92,6 +103,11 @@ class MethodResult(Evidence):
     peak_mb: float = Field(description="The most memory that a worker held while fitting it.")
 
 
+class SkippedMethod(BaseModel):
+    title: str
+    detail: str = Field(description="What the study lacks for it.")
+
+
 class TrainingRun(Protocol, extra="ignore"):
     id: str
     study: str
@@ -103,6 +119,7 @@ class TrainingRun(Protocol, extra="ignore"):
     seconds_left: float | None = Field(description="An estimate for the current stage, from its pace so far.")
     failure: Failure | None
     results: list[MethodResult] = Field(description="Best first, once the run is done.")
+    skipped: list[SkippedMethod] = Field(description="Methods that had too few usable examples, where others ran.")
     created_at: datetime
     finished_at: datetime | None
 

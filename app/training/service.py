@@ -104,6 +104,11 @@ def enter(db: Db, run: RunRow, stage: Stage, work: Sequence[tuple[Work, dict[str
         jobs.enqueue(db, kind, run.id, **arguments)
 
 
+def skip(db: Db, model: ModelRow, detail: str) -> None:
+    model.skipped = detail
+    registry.discard(db, model)
+
+
 def leave_out(db: Db, participant_id: str, reason: str, *, sample_id: str | None = None) -> None:
     """Takes a person's examples, or those built on one sample, out of every unfinished run, and starts it over."""
     own = select(ExampleRow).filter_by(participant_id=participant_id)

@@ -12,11 +12,12 @@ from app.jobs.tables import UNFINISHED, Status
 from app.paging import Page, Paging
 from app.participants.tables import ParticipantRow
 from app.registry.tables import ModelRow
-from app.training.schemas import MethodResult, Prediction, Predictions, TrainingRun
+from app.training.schemas import SPEC, MethodResult, Prediction, Predictions, SkippedMethod, TrainingRun
 from app.training.tables import PredictionRow, RunRow, Stage
 from models.evaluation import page
 from models.evaluation.predictive import at_prevalence
 from models.evaluation.report_schema import Report
+from models.specs import title
 
 _SPAN = {
     Stage.FEATURISING: (0.0, 0.3),
@@ -31,7 +32,8 @@ _CSV_COLUMNS = (
 
 
 def models_of(db: Db, run: RunRow) -> list[ModelRow]:
-    return list(db.scalars(select(ModelRow).filter_by(run_id=run.id).order_by(ModelRow.id)))
+    """Those that the run trains."""
+    return list(db.scalars(select(ModelRow).filter_by(run_id=run.id, skipped=None).order_by(ModelRow.id)))
 
 
 def read(db: Db, run_id: str) -> TrainingRun:
@@ -59,6 +61,7 @@ def show(db: Db, run: RunRow) -> TrainingRun:
         seconds_left=round(elapsed * (1 - done) / done) if under_way and done > 0.02 else None,
         failure=run.failure,
         results=[_result(model) for model in ranked],
+        skipped=_skipped(db, run),
         created_at=run.created_at,
         finished_at=run.finished_at,
         **run.protocol,
@@ -72,9 +75,13 @@ def report(db: Db, run_id: str, prevalence: float | None = None) -> Report:
 
 
 def report_page(db: Db, run_id: str, prevalence: float | None) -> str:
-    costs = [page.Cost(model.seconds, model.peak_mb) for model in models_of(db, _finished(db, run_id))]
+    run = _finished(db, run_id)
     return page.render(
-        report(db, run_id), prevalence=prevalence, predictions_csv=predictions_csv(db, run_id), costs=costs
+        report(db, run_id),
+        prevalence=prevalence,
+        predictions_csv=predictions_csv(db, run_id),
+        costs=[page.Cost(model.seconds, model.peak_mb) for model in models_of(db, run)],
+        skipped=[(one.title, one.detail) for one in _skipped(db, run)],
     )
 
 
@@ -106,6 +113,14 @@ def _finished(db: Db, run_id: str) -> RunRow:
     if run.status != Status.DONE:
         raise Refusal(Code.NOT_READY, f"Only a run that is done has this, and this one is {run.status}.")
     return run
+
+
+def _skipped(db: Db, run: RunRow) -> list[SkippedMethod]:
+    models = select(ModelRow).filter_by(run_id=run.id).where(ModelRow.skipped.is_not(None)).order_by(ModelRow.id)
+    return [
+        SkippedMethod(title=title(SPEC.validate_python(model.spec)), detail=model.skipped)
+        for model in db.scalars(models)
+    ]
 
 
 def _result(model: ModelRow) -> MethodResult:

@@ -279,6 +279,7 @@ def upgrade() -> None:
         sa.Column("spec", sa.JSON(), nullable=False),
         sa.Column("state", sa.String(32), nullable=False),
         sa.Column("blob", sa.String(), nullable=True),
+        sa.Column("skipped", sa.String(), nullable=True),
         sa.Column("sizes", sa.JSON(), nullable=True),
         sa.Column("passes_gate", sa.Boolean(), nullable=False),
         sa.Column("evidence", sa.JSON(), nullable=True),

@@ -27,12 +27,23 @@ class Cost:
     peak_mb: float
 
 
-def render(report: Report, *, prevalence: float | None, predictions_csv: str, costs: Sequence[Cost | None] = ()) -> str:
-    """`costs` follows the order of the run's candidates. The page embeds each prediction, so it must not be stored."""
+def render(
+    report: Report,
+    *,
+    prevalence: float | None,
+    predictions_csv: str,
+    costs: Sequence[Cost] = (),
+    skipped: Sequence[tuple[str, str]] = (),
+) -> str:
+    """The page embeds each prediction, so it must not be stored.
+
+    `costs` follows the order of the run's candidates. `skipped` names each method that could not be run, and why.
+    """
     return _TEMPLATES.get_template("report.html").render(
         report=at_prevalence(report, prevalence),
         prevalence=prevalence,
-        costs={candidate: cost for candidate, cost in enumerate(costs) if cost},
+        costs=dict(enumerate(costs)),
+        skipped=skipped,
         csv=b64encode(predictions_csv.encode()).decode(),
         plots=plots,
         min_group=MIN_GROUP,

@@ -4,7 +4,9 @@ import io
 import pytest
 
 from app.jobs.tables import Queue
+from app.training.schemas import RunRequest
 from models import pretrained
+from models.specs import title
 from models.speech import listening
 from tests.clinic import PEOPLE, SPEECH, TEXT, entries, recording, sqlite_only
 from workers import runner
@@ -67,8 +69,29 @@ def test_a_method_that_cannot_use_an_example_does_not_take_it_from_the_others(tr
     run = trained.train(methods=[TEXT, {**TEXT, "source": "keyboard", "context": "night"}])
     scores = [one["score"] for one in predictions(trained, run) if one["participant"] == "by-day"]
     assert [score is None for score in scores] == [False, True]
-    failure = trained.finished("training-runs", trained.start_run(methods=[TEXT, "sensors"]))["failure"]
+
+
+@sqlite_only
+def test_a_method_that_the_study_cannot_support_is_skipped_and_named(trained):
+    run = trained.train(methods=["sensors", TEXT])
+    assert [result["method"] for result in run["results"]] == ["call"]
+    [skipped] = run["skipped"]
+    assert (skipped["title"], "no_sensor_data" in skipped["detail"]) == ("sensors", True)
+    assert skipped["detail"] in trained.http.get(f"/v1/training-runs/{run['id']}/report.html").text
+    assert "sensors" not in [model["method"] for model in trained.get("models")["items"]]
+    failure = trained.finished("training-runs", trained.start_run(methods=["sensors"]))["failure"]
     assert (failure["code"], "no_sensor_data" in failure["detail"]) == ("study_too_small", True)
+
+
+def test_a_grid_varies_only_the_methods_that_have_its_option():
+    request = RunRequest(study="pilot", task="depression", preset="speech-depression", grid={"epochs": ["2", "3"]})
+    assert [title(spec) for spec in request.methods] == [
+        "nn2vec-blstm-mil:epochs=2,paper=true",
+        "nn2vec-blstm-mil:epochs=3,paper=true",
+        "ivector-plda",
+        "depaudionet:epochs=2",
+        "depaudionet:epochs=3",
+    ]
 
 
 @sqlite_only

@@ -51,7 +51,9 @@ def test_a_studys_own_words_stay_text():
 
 
 def test_the_page_shows_the_readers_prevalence_and_each_cost():
-    html = page(report_on(STUDY, held_out(STUDY), held_out(STUDY)), prevalence=0.125, costs=[None, Cost(1234, 560)])
+    html = page(
+        report_on(STUDY, held_out(STUDY), held_out(STUDY)), prevalence=0.125, costs=[Cost(1, 1), Cost(1234, 560)]
+    )
     assert "12.5% (chosen)" in html
     assert "1,234 s" in html
 

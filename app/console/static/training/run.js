@@ -62,7 +62,7 @@ function failureCard({ code, detail }) {
   return card(named(code), p(detail));
 }
 
-function resultsCard({ id, results }) {
+function resultsCard({ id, results, skipped }) {
   const { people, examples } = results[0].cohort;
   const modelLink = ({ model_id }) =>
     a({ href: path`#/models/${model_id}` }, may("admin") ? "Review and promote" : "Review");
@@ -73,6 +73,7 @@ function resultsCard({ id, results }) {
       `${count(examples, "example")} of ${count(people, "person", "people")}, with 95% intervals. The best is first.`,
     ),
     figureTable(results, [["Model", modelLink]]),
+    skipped.map(({ title, detail }) => p(`Not run: ${title}. ${detail}`)),
     actions(
       a({ class: "button primary", href: path`#/reports/${id}` }, "Read the report"),
       action("Save the predictions", download),
