@@ -104,15 +104,15 @@ class Db(Session):
         """The queue of each job to announce once this transaction has committed."""
         self._kept: set[Base] = set()
 
-    def find(self, table: type[Row], id: str, *, lock: bool = False) -> Row:
-        row = self.get(table, id, with_for_update={"key_share": True} if lock else None, populate_existing=lock)
-        if row is None:
-            raise Refusal(Code.NOT_FOUND, f"There is no {table.noun} with this id.")
+    def look_up(self, table: type[Row], id: str | int, *, lock: bool = False) -> Row | None:
+        """Reads a row once in a transaction, and afresh whenever it is locked."""
+        if row := self.get(table, id, with_for_update={"key_share": True} if lock else None, populate_existing=lock):
+            self._kept.add(row)  # a session forgets a row that nothing refers to
         return row
 
-    def kept(self, table: type[Row], id: str | int) -> Row:
-        """`get_one` for a row that is asked for again and again. A session forgets a row that nothing refers to."""
-        self._kept.add(row := self.get_one(table, id))
+    def find(self, table: type[Row], id: str | int, *, lock: bool = False) -> Row:
+        if (row := self.look_up(table, id, lock=lock)) is None:
+            raise Refusal(Code.NOT_FOUND, f"There is no {table.noun} with this id.")
         return row
 
     def key(self, participant_id: str) -> Key:

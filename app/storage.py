@@ -58,8 +58,9 @@ class Store:
                 return
             # obstore renames before anything is synced, so a power cut could leave an empty file in place of a key.
             draft = f"{name}.{os.urandom(8).hex()}.draft"
-            self.write(draft, [content])
             try:
+                obstore.put(self._store, draft, content)
+                sync(self._folder / draft)
                 obstore.rename(self._store, draft, name, overwrite=overwrite)
             finally:
                 self._delete(draft)

@@ -88,9 +88,9 @@ def latest(db: Db, sample: SampleRow) -> list[Assessment]:
 
 
 def show(db: Db, row: AssessmentRow) -> Assessment:
-    sample = db.kept(SampleRow, row.sample_id)
+    sample = db.find(SampleRow, row.sample_id)
     details = db.unseal(sample, Details)
-    model, demo = model_used(db, row), db.kept(Identity, 1).demo
+    model, demo = model_used(db, row), db.find(Identity, 1).demo
     return Assessment(
         id=row.id,
         participant=row.participant_id,
@@ -111,7 +111,7 @@ def show(db: Db, row: AssessmentRow) -> Assessment:
 
 
 def model_used(db: Db, row: AssessmentRow) -> ModelUsed | None:
-    model = db.kept(ModelRow, row.model_id) if row.model_id else None
+    model = db.find(ModelRow, row.model_id) if row.model_id else None
     return ModelUsed(id=model.id, method=model.method, validated=model.passes_gate) if model else None
 
 

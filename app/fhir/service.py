@@ -13,4 +13,4 @@ def read_assessment(db: Db, assessment_id: str) -> FhirBundle:
 
 
 def read_questionnaire(db: Db, questionnaire_id: str) -> FhirBundle:
-    return reported.bundle_of(questionnaires.read(db, questionnaire_id), demo=db.kept(Identity, 1).demo)
+    return reported.bundle_of(questionnaires.read(db, questionnaire_id), demo=db.find(Identity, 1).demo)

@@ -22,6 +22,9 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Labels": {
         "labels": [{"task": "depression", "instrument": "phq9", "total": 14, "recorded_at": "2026-03-02T12:00:00Z"}]
     },
+    "MemberChanges": {
+        "changes": [{"participant": "p001", "enrolment": {"consent_basis": "form v2"}, "entries": [_ENTRY]}]
+    },
     "RunRequest": {"study": "pilot", "task": "depression", "methods": [{"method": "call"}], "folds": 5},
     "PromotionRequest": {"reason": "Passed the gate, and reviewed at the team meeting."},
     "Clinic": {

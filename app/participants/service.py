@@ -16,7 +16,7 @@ from app.vault.keyring import Deed
 
 def find(db: Db, participant_id: str, *, lock: bool = False) -> ParticipantRow:
     """Everything that writes about a person takes this lock first, so that a withdrawal cannot be overtaken."""
-    row = db.get(ParticipantRow, participant_id, with_for_update={"key_share": True} if lock else None)
+    row = db.look_up(ParticipantRow, participant_id, lock=lock)
     if row and not row.erasing:
         return row
     refuse_if_erased(db, participant_id)
@@ -24,12 +24,17 @@ def find(db: Db, participant_id: str, *, lock: bool = False) -> ParticipantRow:
 
 
 def save(db: Db, participant_id: str, profile: Profile) -> Participant:
+    return _show(db, update(db, participant_id, profile))
+
+
+def update(db: Db, participant_id: str, profile: Profile) -> ParticipantRow:
+    """Creates the person if need be, and leaves them locked."""
     if db.get(ParticipantRow, participant_id) is None:
         _create(db, participant_id)
     row = find(db, participant_id, lock=True)
-    changes = {name: getattr(profile, name) for name in profile.model_fields_set & Profile.model_fields.keys()}
-    db.seal(row, db.unseal(row, Profile).model_copy(update=changes))
-    return _show(db, row)
+    if changes := {name: getattr(profile, name) for name in profile.model_fields_set & Profile.model_fields.keys()}:
+        db.seal(row, db.unseal(row, Profile).model_copy(update=changes))
+    return row
 
 
 def read(db: Db, participant_id: str) -> Participant:

@@ -55,7 +55,7 @@ class Erasure(BaseModel):
 def request(db: Db, participant_id: str) -> Erasure:
     """From this commit on, nothing of the person can be read or used. Asking again gives the same erasure."""
     ref = db.keyring.ref(participant_id)
-    db.get(ParticipantRow, participant_id, with_for_update={"key_share": True})
+    db.look_up(ParticipantRow, participant_id, lock=True)
     if earlier := db.scalar(select(ErasureRow).filter_by(participant_ref=ref)):
         return _show(earlier)
     person = participants.find(db, participant_id)

@@ -8,7 +8,18 @@ from app.paging import Page, Paged
 from app.samples.schemas import Entries, StudyRecordingForm
 from app.samples.uploads import TEXT_LIMIT, receiving, takes
 from app.studies import service
-from app.studies.schemas import BarredList, Enrolment, Fingerprints, HeldList, Labels, Roster, Stored, Study
+from app.studies.schemas import (
+    BarredList,
+    ChangedList,
+    Changes,
+    Enrolment,
+    Fingerprints,
+    HeldList,
+    Labels,
+    Roster,
+    Stored,
+    Study,
+)
 
 router = guarded_router("studies")
 
@@ -41,6 +52,12 @@ def check_enrolment(roster: Roster, call: Researcher) -> BarredList:
 def check_recordings(study_id: StudyId, body: Fingerprints, call: Researcher) -> HeldList:
     """Say which of these files the study holds already, and under whom. It changes nothing."""
     return call.create(HeldList, service.held, study_id, body.recordings)
+
+
+@router.patch("/studies/{study_id}/participants", openapi_extra=TEXT_LIMIT)
+def change_members(study_id: StudyId, body: Changes, call: Researcher) -> ChangedList:
+    """Enrol, add texts and save labels for many people at once. A change that is refused does not stop the others."""
+    return call.write(service.change, study_id, body.changes)
 
 
 @router.put(_MEMBER, status_code=204)

@@ -3,11 +3,14 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from app.errors import Code
+from app.errors import Code, Problem
 from app.fields import Body, Id, Moment, Name, Sentence
 from app.participants.schemas import Profile
-from app.samples.schemas import VoiceForm
+from app.samples.schemas import MAX_ENTRIES, TextEntry, VoiceForm
 from models.tasks import Instrument, Task
+
+MAX_CHANGES = 50
+"""They share one transaction, which on SQLite holds up every other writer."""
 
 
 class Study(BaseModel):
@@ -98,3 +101,31 @@ class Label(Value):
 
 class Labels(Body):
     labels: list[Label] = Field(max_length=5000)
+
+
+class Change(Body):
+    """What the routes for one member would do, in this order: enrol them, add a batch of text, and save labels."""
+
+    participant: Name
+    enrolment: Enrolment | None = None
+    entries: list[TextEntry] = Field([], max_length=MAX_ENTRIES)
+    labels: list[Label] = Field([], max_length=MAX_ENTRIES)
+
+
+class Changes(Body):
+    changes: list[Change] = Field(max_length=MAX_CHANGES)
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if sum(len(change.entries) + len(change.labels) for change in self.changes) > MAX_ENTRIES:
+            raise ValueError(f"One request holds at most {MAX_ENTRIES:,} entries and labels in all")
+        return self
+
+
+class Changed(BaseModel):
+    stored: Stored | None = Field(None, description="The batch of text, if the change had one.")
+    problem: Problem | None = Field(None, description="Why nothing of this change was made.")
+
+
+class ChangedList(BaseModel):
+    items: list[Changed] = Field(description="In the order of the changes.")

@@ -12,12 +12,27 @@ from app.fields import local
 from app.paging import Page, Paging
 from app.participants import service as participants
 from app.participants.schemas import Grant
-from app.participants.tables import Purpose
+from app.participants.tables import ConsentRow, Purpose
 from app.samples import service as samples
 from app.samples.schemas import Entries, StudyRecordingForm, Upload, VoiceForm
 from app.samples.tables import CLINIC, SampleKind, SampleRow
-from app.studies.schemas import Barred, BarredList, Enrolment, Fingerprint, Held, HeldList, Label, Stored, Study, Value
+from app.studies.schemas import (
+    Barred,
+    BarredList,
+    Change,
+    Changed,
+    ChangedList,
+    Enrolment,
+    Fingerprint,
+    Held,
+    HeldList,
+    Label,
+    Stored,
+    Study,
+    Value,
+)
 from app.studies.tables import LabelRow, MemberRow, StudyRow
+from models.text.entries import Entry
 
 
 def save(db: Db, study_id: str) -> Study:
@@ -39,7 +54,8 @@ def barred(db: Db, participant_ids: Sequence[str]) -> BarredList:
     found = []
     for participant_id in participant_ids:
         try:
-            _refuse_if_barred(db, participant_id)
+            participants.refuse_if_erased(db, participant_id)
+            _refuse_if_withdrawn(participants.consent(db, participant_id, Purpose.TRAINING))
         except Refusal as refusal:
             found.append(Barred(participant=participant_id, code=refusal.problem.code, detail=refusal.problem.detail))
     return BarredList(items=found)
@@ -47,19 +63,28 @@ def barred(db: Db, participant_ids: Sequence[str]) -> BarredList:
 
 def enrol(db: Db, study_id: str, participant_id: str, enrolment: Enrolment) -> None:
     db.find(StudyRow, study_id)
-    participants.save(db, participant_id, enrolment)
-    _refuse_if_barred(db, participant_id)
-    grant = Grant(basis=enrolment.consent_basis)
-    if participants.consent(db, participant_id, Purpose.TRAINING) is None:
-        participants.grant(db, participant_id, Purpose.TRAINING, grant)
-    if not _is_member(db, study_id, participant_id):
-        db.seal(MemberRow(id=new_id("mem"), participant_id=participant_id, study_id=study_id), grant)
+    _enrol(db, study_id, participant_id, enrolment)
+
+
+def change(db: Db, study_id: str, changes: Sequence[Change]) -> ChangedList:
+    db.find(StudyRow, study_id)
+    made = {}
+    # People are locked in the order of their ids, so that two imports cannot each wait for the other.
+    for index, one in sorted(enumerate(changes), key=lambda pair: pair[1].participant):
+        try:
+            with db.begin_nested():
+                made[index] = Changed(stored=_change(db, study_id, one))
+        except Refusal as refusal:
+            made[index] = Changed(problem=refusal.problem)
+    return ChangedList(items=[made[index] for index in range(len(changes))])
 
 
 def admit(db: Db, participant_id: str, *, study_id: str) -> None:
+    participants.find(db, participant_id, lock=True)
+    _refuse_if_withdrawn(participants.consent(db, participant_id, Purpose.TRAINING))
+    # Enrolment grants consent, so a member who has not withdrawn has it.
     if not _is_member(db, study_id, participant_id):
         raise Refusal(Code.NOT_FOUND, "This person is not in this study. Enrol them first.")
-    participants.require_consent(db, participant_id, Purpose.TRAINING)
 
 
 def add_recording(db: Db, study_id: str, participant_id: str, upload: Upload, form: StudyRecordingForm) -> Stored:
@@ -81,18 +106,53 @@ def held(db: Db, study_id: str, recordings: Sequence[Fingerprint]) -> HeldList:
 
 def add_texts(db: Db, study_id: str, participant_id: str, body: Entries) -> Stored:
     admit(db, participant_id, study_id=study_id)
-    sample, added = samples.store_texts(db, participant_id, body.entries, study=study_id)
-    return Stored(id=sample.id, added=added)
+    return _add_texts(db, study_id, participant_id, body.entries)
 
 
 def save_labels(db: Db, study_id: str, participant_id: str, labels: Sequence[Label]) -> None:
     admit(db, participant_id, study_id=study_id)
+    _save_labels(db, study_id, participant_id, labels)
+
+
+def usable_samples(study_id: str) -> Select[SampleRow]:
+    """What a study's labels can cover: its own samples, and those that its people sent for screening."""
+    return select(SampleRow).where(
+        SampleRow.study.in_([study_id, CLINIC]), SampleRow.removal.is_(None), SampleRow.kind != SampleKind.VOICE
+    )
+
+
+def _change(db: Db, study_id: str, change: Change) -> Stored | None:
+    if change.enrolment:
+        _enrol(db, study_id, change.participant, change.enrolment)
+    else:
+        admit(db, change.participant, study_id=study_id)
+    stored = _add_texts(db, study_id, change.participant, change.entries) if change.entries else None
+    if change.labels:
+        _save_labels(db, study_id, change.participant, change.labels)
+    return stored
+
+
+def _enrol(db: Db, study_id: str, participant_id: str, enrolment: Enrolment) -> None:
+    participants.update(db, participant_id, enrolment)
+    consent, grant = participants.consent(db, participant_id, Purpose.TRAINING), Grant(basis=enrolment.consent_basis)
+    _refuse_if_withdrawn(consent)
+    if consent is None:
+        participants.grant(db, participant_id, Purpose.TRAINING, grant)
+    if not _is_member(db, study_id, participant_id):
+        db.seal(MemberRow(id=new_id("mem"), participant_id=participant_id, study_id=study_id), grant)
+
+
+def _add_texts(db: Db, study_id: str, participant_id: str, entries: Sequence[Entry]) -> Stored:
+    sample, added = samples.store_texts(db, participant_id, entries, study=study_id)
+    return Stored(id=sample.id, added=added)
+
+
+def _save_labels(db: Db, study_id: str, participant_id: str, labels: Sequence[Label]) -> None:
     zone = participants.profile(db, participant_id).time_zone
     saved = db.scalars(select(LabelRow).filter_by(participant_id=participant_id, study_id=study_id))
     rows = {(row.task, row.scope): row for row in saved}
-    own = set(
-        db.scalars(usable_samples(study_id).filter_by(participant_id=participant_id).with_only_columns(SampleRow.id))
-    )
+    usable = usable_samples(study_id).filter_by(participant_id=participant_id).with_only_columns(SampleRow.id)
+    own = set(db.scalars(usable)) if any(label.sample_id for label in labels) else set()
     for label in labels:
         if label.sample_id and label.sample_id not in own:
             raise Refusal(Code.NOT_FOUND, "A label names a sample that this person does not have in this study.")
@@ -110,13 +170,6 @@ def save_labels(db: Db, study_id: str, participant_id: str, labels: Sequence[Lab
         db.seal(rows.setdefault((label.task, scope), new), Value(**label.model_dump(include=set(Value.model_fields))))
 
 
-def usable_samples(study_id: str) -> Select[SampleRow]:
-    """What a study's labels can cover: its own samples, and those that its people sent for screening."""
-    return select(SampleRow).where(
-        SampleRow.study.in_([study_id, CLINIC]), SampleRow.removal.is_(None), SampleRow.kind != SampleKind.VOICE
-    )
-
-
 def _holding(db: Db, study_id: str, sha256: str, part: VoiceForm) -> SampleRow | None:
     digest = samples.digest(db, samples.describe(sha256, part))
     return db.scalar(select(SampleRow).filter_by(study=study_id, digest=digest, removal=None).limit(1))
@@ -126,9 +179,8 @@ def _is_member(db: Db, study_id: str, participant_id: str) -> bool:
     return db.scalar(select(MemberRow.id).filter_by(study_id=study_id, participant_id=participant_id)) is not None
 
 
-def _refuse_if_barred(db: Db, participant_id: str) -> None:
-    participants.refuse_if_erased(db, participant_id)
-    if (consent := participants.consent(db, participant_id, Purpose.TRAINING)) and consent.withdrawn_at:
+def _refuse_if_withdrawn(consent: ConsentRow | None) -> None:
+    if consent and consent.withdrawn_at:
         raise Refusal(
             Code.CONSENT_WITHDRAWN, "This person has withdrawn from training. Only a clinician can undo that."
         )

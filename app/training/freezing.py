@@ -97,7 +97,7 @@ def lock_consenting(db: Db, people: Sequence[str]) -> set[str]:
     """Those who consent to training. A withdrawal waits until the run is there for it to find."""
     for start in range(0, len(people), 1000):
         some = select(ParticipantRow.id).where(ParticipantRow.id.in_(people[start : start + 1000]))
-        db.execute(some.with_for_update(read=True))
+        db.execute(some.order_by(ParticipantRow.id).with_for_update(read=True))
     return set(people) & set(db.scalars(participants.consenting(Purpose.TRAINING)))
 
 

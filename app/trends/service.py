@@ -38,7 +38,7 @@ def read(db: Db, participant_id: str, window: TrendWindow) -> Trend:
     reported, more_reported = _newest(db, entered.order_by(QuestionnaireRow.day.desc()), window)
     series = list(_series(db, samples, window.gap_days))
     models = [point.model for one in series for point in one.points if point.model]
-    demo = db.kept(Identity, 1).demo
+    demo = db.find(Identity, 1).demo
     return Trend(
         participant=participant_id,
         series=series,

@@ -1,18 +1,17 @@
 """Sending a plan to the service. Every call can be repeated, so an import that is run again resumes."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from app.errors import Code
-from app.samples.schemas import MAX_ENTRIES
+from app.studies.schemas import MAX_CHANGES
 from cli.client import Client, Refused
 from cli.importing.files import Fingerprint
-from cli.importing.pairing import Person, Sample, Scope
-from cli.importing.problems import Problem
+from cli.importing.members import Member, Outcome
+from cli.importing.packing import Json, pack
+from cli.importing.pairing import Person, Sample
 from cli.importing.rows import Row
 from models.tasks import Task
 
@@ -20,28 +19,8 @@ T = TypeVar("T")
 
 _THREADS = 4
 _LIST_LENGTH = 5000
-_BATCH_BYTES = 12 * 2**20
-_BARRED = (Code.CONSENT_WITHDRAWN, Code.PARTICIPANT_ERASED)
-_OF_ONE_SAMPLE = (Code.DUPLICATE_AUDIO, Code.TOO_LARGE, Code.INVALID_REQUEST)
-
-
-@dataclass
-class Outcome:
-    """Of one person, or of all."""
-
-    participants: int = 0
-    samples: int = 0
-    new_samples: int = 0
-    """Those that the study did not hold before."""
-    labels: int = 0
-    problems: list[Problem] = field(default_factory=list)
-
-    def add(self, other: "Outcome") -> None:
-        self.participants += other.participants
-        self.samples += other.samples
-        self.new_samples += other.new_samples
-        self.labels += other.labels
-        self.problems += other.problems
+_OF_ONE_RECORDING = (Code.DUPLICATE_AUDIO, Code.TOO_LARGE, Code.INVALID_REQUEST)
+_NOT_SENT = {"id": "", "added": 0}
 
 
 @dataclass
@@ -51,81 +30,79 @@ class Upload:
     task: Task
     consent_basis: str
     dry_run: bool = False
-    _held: dict[Fingerprint, dict[str, Any]] = field(default_factory=dict)
+    _held: dict[Fingerprint, Json] = field(default_factory=dict)
 
     def run(self, people: Sequence[Person], progress: Callable[[float], None]) -> Outcome:
-        barred = {
-            item["participant"]: item
-            for some in _slices([person.id for person in people])
-            for item in self.client.call("POST", "enrolment-checks", json={"participants": some})["items"]
-        }
-        total = Outcome()
-        for person in people:
-            if item := barred.get(person.id):
-                total.add(_skipped(person, item["code"], item["detail"]))
-        welcome = [person for person in people if person.id not in barred]
+        members = {person.id: Member(person, self.task) for person in people}
+        for some in _slices(list(members), _LIST_LENGTH):
+            for item in self.client.call("POST", "enrolment-checks", json={"participants": some})["items"]:
+                members[item["participant"]].bar(Refused(item["code"], item["detail"]))
+        welcome = [member for member in members.values() if not member.barred]
         self._find_held(welcome)
-        if welcome:
-            self._send("PUT")
-        pool = ThreadPoolExecutor(_THREADS)
+        if welcome and not self.dry_run:
+            self.client.call("PUT", "studies", self.study)
+        pool, done = ThreadPoolExecutor(_THREADS), 0
         try:
-            for done, outcome in enumerate(pool.map(self._person, welcome), start=1):
-                total.add(outcome)
-                progress(done / len(welcome))
+            for group in _slices(welcome, MAX_CHANGES):
+                self._enrol(group)
+                for _ in pool.map(self._send_recordings, group):
+                    progress((done := done + 1) / len(welcome))
+                self._change([(member, {"labels": some}) for member in group for some in pack(member.labels())])
         finally:
             pool.shutdown(cancel_futures=True)
+        total = Outcome()
+        for member in members.values():
+            total.add(member.outcome())
         return total
 
-    def _find_held(self, people: Sequence[Person]) -> None:
+    def _find_held(self, members: Sequence[Member]) -> None:
         """Asks which recordings the study has, so that none is sent twice."""
-        recordings = [row.recording.fingerprint for one in people for row in one.recordings.values() if row.recording]
-        for some in _slices(recordings):
+        rows = [row for member in members for row in member.person.recordings.values()]
+        for some in _slices([row.recording.fingerprint for row in rows if row.recording], _LIST_LENGTH):
             body = {"recordings": [fingerprint._asdict() for fingerprint in some]}
             items = self.client.call("POST", "studies", self.study, "recording-checks", json=body)["items"]
             self._held |= {some[item["index"]]: item for item in items}
 
-    def _send(self, method: str, *path: str, **options: Any) -> Any:
-        """Every change goes through here, and a dry run makes none."""
+    def _enrol(self, group: Sequence[Member]) -> None:
+        """Sends their texts too, the first batch together with the enrolment."""
+        changes: list[tuple[Member, Json]] = []
+        samples: list[Sample | None] = []
+        for member in group:
+            enrolment = {"enrolment": {"consent_basis": self.consent_basis, **member.person.profile}}
+            batches: list[tuple[Sample | None, list[Json]]] = [*member.batches()]
+            for index, (sample, entries) in enumerate(batches or [(None, [])]):
+                changes.append((member, {"entries": entries} | ({} if index else enrolment)))
+                samples.append(sample)
+        for (member, _), sample, stored in zip(changes, samples, self._change(changes), strict=True):
+            if sample and stored:
+                member.stored[sample].append(stored)
+
+    def _change(self, changes: Sequence[tuple[Member, Json]]) -> list[Json | None]:
+        """Returns the batch of text that each change stored."""
         if self.dry_run:
-            return {"id": "", "added": 0}
-        return self.client.call(method, "studies", self.study, *path, **options)
+            return [_NOT_SENT] * len(changes)
+        bodies = ({"participant": member.person.id, **change} for member, change in changes)
+        results: list[Json] = []
+        for some in pack(bodies, most=MAX_CHANGES, entries=lambda body: len(body.get("labels") or body["entries"])):
+            results += self.client.call("PATCH", "studies", self.study, "participants", json={"changes": some})["items"]
+        for (member, _), result in zip(changes, results, strict=True):
+            if problem := result["problem"]:
+                member.bar(Refused(problem["code"], problem["detail"]))  # they may have withdrawn while this ran
+        return [result["stored"] for result in results]
 
-    def _person(self, person: Person) -> Outcome:
-        member, outcome = ("participants", person.id), Outcome(participants=1, problems=list(person.problems))
-        try:
-            self._send("PUT", *member, json={"consent_basis": self.consent_basis, **person.profile})
-            ids = self._samples(person, outcome)
-            labels = [label for scope, row in person.labels.items() for label in self._labels(scope, row, ids)]
-            for some in _slices(labels):
-                self._send("PATCH", *member, "labels", json={"labels": some})
-        except Refused as refusal:
-            if refusal.code not in _BARRED:
-                raise
-            return _skipped(person, refusal.code, refusal.detail)  # they withdrew while this ran
-        outcome.labels = len(labels)
-        return outcome
-
-    def _samples(self, person: Person, outcome: Outcome) -> dict[Sample, list[str]]:
-        """Sends each, and returns the ids under which the study holds it."""
-        ids = {}
-        for sample, rows in ({sample: [row] for sample, row in person.recordings.items()} | person.batches).items():
-            is_audio = sample in person.recordings
+    def _send_recordings(self, member: Member) -> None:
+        for sample, row in member.person.recordings.items():
+            if member.barred:
+                return
             try:
-                stored = [self._recording(rows[0])] if is_audio else self._texts(rows)
+                member.stored[sample] = [self._recording(row)]
             except Refused as refusal:
-                if refusal.code not in _OF_ONE_SAMPLE:
-                    raise
-                outcome.problems += (
-                    row.place.error(refusal.code, refusal.detail, participant=person.id) for row in rows
-                )
-                continue
-            ids[sample] = [one["id"] for one in stored]
-            count = 1 if is_audio else sum(len(row.texts) for row in rows)
-            outcome.samples += count
-            outcome.new_samples += min(count, sum(one["added"] for one in stored))  # a transcript has many entries
-        return ids
+                if refusal.code in _OF_ONE_RECORDING:
+                    member.refuse([row], refusal.code, refusal.detail)
+                else:
+                    member.bar(refusal)
 
-    def _recording(self, row: Row) -> Any:
+    def _recording(self, row: Row) -> Json:
         recording = row.recording
         assert recording
         if held := self._held.get(recording.fingerprint):
@@ -133,6 +110,8 @@ class Upload:
                 detail = f"The study holds this same audio under {held['participant']}. Check whose it is."
                 raise Refused(Code.DUPLICATE_AUDIO, detail)
             return {"id": held["id"], "added": 0}
+        if self.dry_run:
+            return _NOT_SENT
         form = {
             "name": recording.name,
             "channel": recording.fingerprint.channel,
@@ -142,44 +121,9 @@ class Upload:
         }
         with recording.path.open("rb") as audio:
             stated = {name: value for name, value in form.items() if value is not None}
-            path = "participants", row.participant, "recordings"
-            return self._send("POST", *path, data=stated, files={"file": ("file", audio)})
-
-    def _texts(self, rows: Sequence[Row]) -> list[Any]:
-        entries = [entry for row in rows for text in row.texts for entry in text]
-        path = "participants", rows[0].participant, "texts"
-        return [self._send("POST", *path, json={"entries": batch}) for batch in _batches(entries)]
-
-    def _labels(self, scope: Scope, row: Row, ids: dict[Sample, list[str]]) -> list[dict[str, Any]]:
-        assert row.value
-        number, instrument = row.value
-        label = {
-            "task": self.task,
-            **({"instrument": instrument, "total": number} if instrument else {"label": number}),
-        }
-        if isinstance(scope, Sample):
-            return [{**label, "sample_id": one} for one in ids.get(scope, [])]
-        # The row's own moment, so that the service puts the label and its text on the same local day.
-        return [{**label, "recorded_at": row.when.isoformat()} if isinstance(scope, date) and row.when else label]
+            path = "studies", self.study, "participants", row.participant, "recordings"
+            return dict(self.client.call("POST", *path, data=stated, files={"file": ("file", audio)}))
 
 
-def _skipped(person: Person, code: str, detail: str) -> Outcome:
-    return Outcome(problems=[person.rows[0].place.notice(code, f"Skipped. {detail}", participant=person.id)])
-
-
-def _slices(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _LIST_LENGTH] for start in range(0, len(items), _LIST_LENGTH))
-
-
-def _batches(entries: Sequence[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    """As few as the service's limits allow."""
-    batch: list[dict[str, Any]] = []
-    size = 0
-    for entry in entries:
-        length = len(json.dumps(entry))
-        if len(batch) == MAX_ENTRIES or size + length > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-        batch.append(entry)
-        size += length
-    yield batch
+def _slices(items: Sequence[T], length: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + length] for start in range(0, len(items), length))

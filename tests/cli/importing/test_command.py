@@ -15,7 +15,7 @@ from app.settings import Settings
 from app.training.freezing import freeze
 from app.training.schemas import Protocol
 from cli.client import Client
-from cli.importing import uploading
+from cli.importing import packing
 from cli.main import app
 from cli.terminal import Failure
 from models.tasks import Kind, Task
@@ -157,9 +157,34 @@ def test_repeated_events_become_examples_of_their_own(study, tmp_path):
 
 
 def test_a_person_with_more_texts_than_a_batch_holds_is_one_example(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(uploading, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(packing, "MAX_ENTRIES", 2)
     study.report(save(tmp_path, "id,text,phq9\n" + "".join(f"m1,text {number},12\n" for number in range(5))))
     assert study.examples(Kind.TEXT) == [("m1", 5, 1)]
+
+
+def test_many_people_go_in_a_few_requests(study, tmp_path, monkeypatch):
+    calls, call = [], Client.call
+    monkeypatch.setattr(Client, "call", lambda *given, **options: calls.append(given) or call(*given, **options))
+    sheet = save(tmp_path, "id,text,phq9\n" + "".join(f"many{n},text {n},{n % 20}\n" for n in range(120, 0, -1)))
+    assert counts(study.report(sheet)) == (120, 120, 120)
+    assert len(calls) < 10
+    assert sorted(study.examples(Kind.TEXT)) == sorted((f"many{n}", 1, n % 20 >= 10) for n in range(1, 121))
+
+
+@pytest.mark.parametrize(("leaving", "code"), [("/consents/training", "consent_withdrawn"), ("", "participant_erased")])
+def test_someone_who_leaves_during_an_import_is_skipped_alone(study, tmp_path, monkeypatch, leaving, code):
+    recordings(tmp_path, "a.wav", "b.wav")
+    call = Client.call
+
+    def leave_first(self, method, *path, **options):
+        if path[-2:] == (code, "recordings"):
+            study.clinic.call("DELETE", f"participants/{code}{leaving}")
+        return call(self, method, *path, **options)
+
+    monkeypatch.setattr(Client, "call", leave_first)
+    report = study.report(save(tmp_path, f"id,file,label\n{code},a.wav,1\nstays,b.wav,0\n"))
+    assert listed(report) == [(2, code, code)]
+    assert study.examples(Kind.RECORDING) == [("stays", "b.wav", 0)]
 
 
 def test_a_daic_interview_gives_a_recording_and_its_words(study, tmp_path):
