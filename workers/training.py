@@ -1,14 +1,10 @@
 """The jobs of a training run, up to its report."""
 
-import resource
-import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 from app.db import Db, new_id
@@ -30,6 +26,7 @@ from models.specs import MethodSpec, title
 from models.tasks import Kind
 from workers import examples, trained
 from workers.lease import Lease
+from workers.meter import Meter
 
 
 def lock_run(db: Db, run_id: str) -> RunRow:
@@ -128,7 +125,7 @@ def plan(step: Step) -> None:
 
 @step
 def hold_out(step: Step, model_id: str, seed: int, first: int, count: int) -> None:
-    meter, spec, task, frozen = _Meter(), step.specs[model_id], step.run.task, step.included()
+    meter, spec, task, frozen = Meter(), step.specs[model_id], step.run.task, step.included()
     # Every method gets the same folds, even one that can use only some of the examples.
     folds = splits.plan([one.example() for one in frozen], task, step.protocol.folds, seed)[first : first + count]
     studied = step.examples(spec, [one for one in frozen if model_id not in one.refused])
@@ -159,7 +156,7 @@ def hold_out(step: Step, model_id: str, seed: int, first: int, count: int) -> No
 
 @step
 def fit(step: Step, model_id: str) -> None:
-    meter, spec = _Meter(), step.specs[model_id]
+    meter, spec = Meter(), step.specs[model_id]
     studied = step.examples(spec, [one for one in step.included() if model_id not in one.refused])
     model = engine.train(spec, step.run.task, studied, seed=step.protocol.seed, progress=step.lease.progress)
     with step.committing(then=(Stage.REPORTING, Work.REPORT)) as (db, _):
@@ -186,17 +183,3 @@ def _leave_out_shared_audio(db: Db, frozen: dict[ExampleRow, Frozen]) -> None:
         if not one.left_out and owners[one.content] > 1:
             one.left_out = "duplicate_audio"
             db.seal(row, one)
-
-
-class _Meter:
-    """The processor time and memory of one job."""
-
-    def __init__(self) -> None:
-        self._start = time.process_time()
-        with suppress(OSError):
-            Path("/proc/self/clear_refs").write_text("5")  # on Linux, forgets the peak of earlier jobs
-
-    def charge(self, model: ModelRow) -> None:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        model.seconds += time.process_time() - self._start
-        model.peak_mb = max(model.peak_mb, peak)

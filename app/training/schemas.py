@@ -99,8 +99,8 @@ class MethodResult(Evidence):
     sizes: dict[str, int] = Field(description="What the fit chose for itself, such as the codebook's `words`.")
     model_id: str
     passes_gate: bool
-    seconds: float = Field(description="Processor time of its folds and its final fit.")
-    peak_mb: float = Field(description="The most memory that a worker held while fitting it.")
+    seconds: float = Field(description="Processor time of its folds and its final fit, without its features.")
+    peak_mb: float = Field(description="The most memory that fitting it added to a worker.")
 
 
 class SkippedMethod(BaseModel):
