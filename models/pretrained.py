@@ -1,6 +1,7 @@
 """Pretrained models, named by a Hugging Face id or a folder."""
 
 import hashlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ class Unavailable(Exception):
 def resolve(name: str) -> Path:
     """The folder that holds a model. Only its first use opens a connection."""
     folder = Path(name) if Path(name).is_dir() else _snapshot(name)
-    if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+    if not _is_whole(folder):
         raise Unavailable(
             f"The pretrained model {name!r} lacks config.json or safetensors weights, and both are needed. "
             "Name another, or save this one to a folder with `save_pretrained`."
@@ -61,14 +62,19 @@ def _digest(path: Path, _modified: int) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+
+
 def _snapshot(name: str) -> Path:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        try:
-            return Path(snapshot_download(name, local_files_only=True, **_FILES))
-        except LocalEntryNotFoundError:
-            with disable_progress_bars():
-                return Path(snapshot_download(name, **_FILES))
+        with suppress(LocalEntryNotFoundError):
+            # The cache is shared, and another program may have fetched only a tokeniser or pickled weights.
+            if _is_whole(cached := Path(snapshot_download(name, local_files_only=True, **_FILES))):
+                return cached
+        with disable_progress_bars():
+            return Path(snapshot_download(name, **_FILES))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's, and the disk's.
         raise Unavailable(
             f"The pretrained model {name!r} is not a folder, is not cached, and could not be downloaded "

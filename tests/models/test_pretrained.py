@@ -1,6 +1,7 @@
 import socket
 
 import pytest
+from huggingface_hub import constants, hf_hub_download
 
 from models import pretrained
 
@@ -21,6 +22,14 @@ def test_a_cached_model_opens_no_connection(monkeypatch):
     monkeypatch.setattr(socket.socket, "send", lambda *args: attempts.append(args))
     assert pretrained.resolve(SMALL) == first
     assert not attempts
+
+
+def test_a_model_of_which_only_a_part_is_cached_is_fetched(monkeypatch, tmp_path):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    hf_hub_download(SMALL, "config.json")
+    folder = pretrained.resolve(SMALL)
+    assert folder.is_relative_to(tmp_path)
+    assert (folder / "model.safetensors").is_file()
 
 
 def test_a_folder_resolves_to_itself(folder):
