@@ -33,5 +33,8 @@ class Shortcut(nn.Module):
         self.weights = nn.Parameter(torch.full((dimensions,), dimensions**-0.5))
 
     def forward(self, segments: Tensor) -> Tensor:
-        log_odds: Tensor = self.network(segments) + segments.mean(dim=1) @ self.weights
+        log_odds: Tensor = self.network(segments) + self.weighted_mean(segments)
         return log_odds
+
+    def weighted_mean(self, segments: Tensor) -> Tensor:
+        return segments.mean(dim=1) @ self.weights

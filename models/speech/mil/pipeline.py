@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from models.evaluation.fitting import cross_fit
+from models.evaluation.fitting import out_of_fold
 from models.examples import Arrays, Example, Input
 from models.method import Featuriser, Fit, Output, Progress
 from models.results import Segment
@@ -41,21 +41,27 @@ class Pipeline:
     ) -> Iterator[Fit]:
         # A representation may remember work between folds. Its copy is dropped, and people's data with it, at the end.
         representation = deepcopy(self.representation)
-        begun, total = 0, len(training_sets) * (self.inner_folds + 1)
+        share = 0.0
+
+        def fit(indices: Sequence[int]) -> SegmentScorer:
+            nonlocal share
+            tick = partial(progress, share)
+            share += 1 / len(training_sets) / (self.inner_folds + 1)
+            return self._fit([examples[index] for index in indices], representation, seed, tick)
 
         # Folds that differ by one person often have an inner fit in common.
         @lru_cache(_REMEMBERED_FITS)
-        def fit_once(indices: tuple[int, ...]) -> SegmentScorer:
-            tick = partial(progress, (begun - 1) / total)
-            return self._fit([examples[index] for index in indices], representation, seed, tick)
+        def inner(fitted: tuple[int, ...]) -> Callable[[int], Output]:
+            scorer = fit(fitted)
+            return cache(lambda index: scorer.score(examples[index].parts))
 
-        def fit(indices: list[int]) -> SegmentScorer:
-            nonlocal begun
-            begun += 1
-            return fit_once(tuple(indices))
+        def predict(fitted: list[int], left_out: list[int]) -> list[Output]:
+            return list(map(inner(tuple(fitted)), left_out))
 
-        for training in training_sets:
-            yield cross_fit(examples, training, fit, seed=seed, folds=self.inner_folds)
+        for done, training in enumerate(training_sets):
+            share = done / len(training_sets)
+            outputs = out_of_fold(examples, training, predict, seed=seed, folds=self.inner_folds)
+            yield Fit(fit(training), outputs)
 
     def load(self, state: Arrays) -> "SegmentScorer":
         return SegmentScorer(self, state)
