@@ -20,8 +20,10 @@ def main(data: Path) -> None:
             (one_thread, "features", data),
             (one_thread, "speech_speed", recording),
             (one_thread, "text_speed", data / "phq-text"),
+            (one_thread, "transcripts", data),
             (one_thread, "long_recording"),
             (os.environ, "service", data),
+            (os.environ, "calls", data),
         ):
             print(f"\n{name}", flush=True)
             subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], env=environment, check=True)

@@ -1,6 +1,6 @@
 """The whole service, through HTTP and the command, with real worker processes.
 
-usage: python -m benchmarks.service DATA [scoring|workers|training|lists|upload|routes]...
+usage: python -m benchmarks.service DATA [scoring|workers|training|lists|upload]...
 
 DATA holds `readings/`. Times are wall-clock, so run it on an idle machine.
 """
@@ -26,7 +26,7 @@ from app.db import new_id
 from app.settings import Settings
 from benchmarks.features import read
 from models.speech.signal import RATE
-from tests.clinic import SPEECH, TEXT, entries, in_process
+from tests.clinic import SPEECH, TEXT, in_process
 from tests.deployment import Deployment, deployed
 from tests.recordings import encode
 
@@ -46,6 +46,16 @@ def timed(work: Callable[[], object], repeats: int) -> list[float]:
         work()
         times.append(time.perf_counter() - start)
     return times[1:]
+
+
+def prepare(folder: Path) -> Path:
+    """The home of an installation with an active model for speech and for text, and a person called p1."""
+    with in_process(Settings(home=folder / "home")) as clinic:
+        clinic.plant_study()
+        for method in (SPEECH, TEXT):
+            clinic.promote(clinic.train(method))
+        clinic.admit("p1")
+    return folder / "home"
 
 
 @contextmanager
@@ -121,43 +131,12 @@ def upload(home: Path, recording: Path) -> None:
     print(f"a 1 GiB upload: {seconds:.1f} s, with the API process at {peak:.0f} MB at most")
 
 
-def routes(home: Path, recording: Path) -> None:
-    """Everything else, for a person with 10 recordings and 170 entries, and for one with ten times as many."""
-    with service(home) as running:
-        run = f"training-runs/{running.get('training-runs')['items'][-1]['id']}"
-        for size in (10, 100):
-            running.admit(person := f"has-{size}")
-            for _ in range(size):
-                sample = running.upload(person)
-            running.finished("samples", sample)
-            texts = [entry for seed in range(size) for entry in entries(seed)]
-            start = time.perf_counter()
-            running.result(running.send(person, texts))
-            print(f"{len(texts)} entries from POST to result: {time.perf_counter() - start:.2f} s")
-            for part in ("", "/samples", "/assessments", "/trend", "/export"):
-                median = statistics.median(timed(partial(running.http.get, f"/v1/participants/{person}{part}"), 5))
-                print(f"GET participants/ID{part} with {size} recordings: {median * 1000:.0f} ms")
-            start = time.perf_counter()
-            running.finished("erasures", running.call("DELETE", f"participants/{person}"))
-            print(f"erasure with {size} recordings: {time.perf_counter() - start:.2f} s")
-        paths = ["participants", "models", "studies", "training-runs", "audit-events", f"{run}/report.html"]
-        for path in [*(f"/v1/{path}" for path in paths), "/", "/openapi.json"]:
-            print(f"GET {path}: {statistics.median(timed(partial(running.http.get, path), 5)) * 1000:.0f} ms")
-        for command in (["--help"], ["keys", "list"], ["score", recording, "--participant", "p1"]):
-            print(f"moodcue {command[0]}: {min(timed(partial(running.run, *command), 2)):.2f} s")
-
-
-ROWS = {row.__name__: row for row in (scoring, workers, training, lists, upload, routes)}
+ROWS = {row.__name__: row for row in (scoring, workers, training, lists, upload)}
 
 
 def main(data: Path, names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        home, recording = Path(folder, "home"), three_minutes(data, Path(folder))
-        with in_process(Settings(home=home)) as clinic:
-            clinic.plant_study()
-            for method in (SPEECH, TEXT):
-                clinic.promote(clinic.train(method))
-            clinic.admit("p1")
+        home, recording = prepare(Path(folder)), three_minutes(data, Path(folder))
         for name in names or ROWS:
             ROWS[name](home, recording)
 

@@ -46,7 +46,6 @@ def assess(lease: Lease) -> None:
         spoken_at = _awaits_transcript(db, sample)
 
     refusal = recording.examine().refusal if recording else None
-    entries = _transcribe(lease, recording, spoken_at) if recording and spoken_at and not refusal else []
 
     def parts(task: Task, model: Model) -> Input:
         if recording:
@@ -64,11 +63,21 @@ def assess(lease: Lease) -> None:
             result = model.assess(parts(row.task, model), prevalence=prevalence.get(row.task))
             results[row.id] = result, active[row.task].id
 
-    with lease.transaction(samples.lock, final=True) as (db, sample):
+    def give_results(db: Db) -> None:
         participants.require_consent(db, sample.participant_id, Purpose.SCREENING)
-        sample.status = Status.DONE
         for row in assessments.unfinished(db, sample.id):
             assessments.finish(db, row, *results[row.id])
+
+    entries = []
+    if recording and spoken_at and not refusal:
+        # A transcript takes many times as long as a score, which must not wait for it.
+        with lease.transaction(samples.lock, final=False) as (db, _):
+            give_results(db)
+        entries = _transcribe(lease, recording, spoken_at)
+
+    with lease.transaction(samples.lock, final=True) as (db, sample):
+        give_results(db)
+        sample.status = Status.DONE
         if (words := samples.transcript(db, sample)) and not words.removal:
             if entries:
                 samples.store_transcript(db, words, entries)

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from models import pretrained
 from models.device import device
@@ -22,6 +21,7 @@ from models.speech.frames import PER_SECOND
 from models.speech.listening import Speech
 from models.speech.mil.bags import Floats, Indices
 from models.speech.signal import RATE
+from models.speech.whisper import unpadded_states
 
 WINDOW_S = 0.5
 
@@ -115,7 +115,7 @@ def _load(name: str, _revision: str, layer: int | None) -> _Encode:
     kept = {"encoder_layers": depth, "decoder_layers": 0} if whisper else {"num_hidden_layers": depth}
     model = pretrained.load(AutoModel, name, dtype=torch.float32, **kept).eval()
     extractor = pretrained.load(AutoFeatureExtractor, name)
-    run = partial(_whisper, model.encoder.to(device())) if whisper else partial(_wav2vec2, model.to(device()))
+    run = partial(unpadded_states, model.encoder.to(device())) if whisper else partial(_wav2vec2, model.to(device()))
 
     model_input = model.main_input_name
 
@@ -125,15 +125,6 @@ def _load(name: str, _revision: str, layer: int | None) -> _Encode:
         return states
 
     return encode
-
-
-def _whisper(encoder: Any, mels: Tensor) -> Tensor:
-    """The encoder's own forward pass takes nothing but 30 s."""
-    heard = gelu(encoder.conv2(gelu(encoder.conv1(mels)))).mT
-    states = (heard + encoder.embed_positions.weight[: heard.shape[1]]).contiguous()
-    for layer in encoder.layers:
-        states = layer(states, None)
-    return torch.as_tensor(states)
 
 
 def _wav2vec2(model: Any, samples: Tensor) -> Tensor:

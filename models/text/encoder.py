@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from models import pretrained
+from models import int8, pretrained
 from models.device import device
 from models.examples import Arrays
 from models.text import tokens
-from models.text.int8 import quantised_layers
 
 _BATCH_TOKENS = 512
 """Enough for full speed on a CPU, and few enough to stay in its cache."""
 
-_LEAST_COSINE = 0.998
 _TYPICAL_TEXT = (
     "Sorry I missed your call, I was on the train. Work has been busy and I haven't slept well since Tuesday! Do you "
     "want to get dinner at 7? My sister says the new place by the river is lovely, though it costs $30 a head. "
@@ -80,18 +78,8 @@ def load_network(model: str) -> Any:
 def _network(model: str, quantise: bool, _key: str) -> nn.Module:
     network: nn.Module = load_network(model)
     if quantise and device().type == "cpu":
-        _quantise(network, model)
+        typical, check = (chunks[:1] for chunks in tokens.chunk([_TYPICAL_TEXT, _CHECK_TEXT], model))
+        int8.quantise(
+            network, typical=partial(_token_means, network, typical), check=partial(_token_means, network, check)
+        )
     return network.to(device())
-
-
-def _quantise(network: nn.Module, model: str) -> None:
-    """Swaps in integer layers, unless this network is one whose vectors they would change."""
-    typical, check = (chunks[:1] for chunks in tokens.chunk([_TYPICAL_TEXT, _CHECK_TEXT], model))
-    exact = _token_means(network, check)
-    replacements = quantised_layers(network, lambda: _token_means(network, typical))
-    originals = {name: network.get_submodule(name) for name in replacements}
-    for name, layer in replacements.items():
-        network.set_submodule(name, layer)
-    if torch.cosine_similarity(exact, _token_means(network, check)) < _LEAST_COSINE:
-        for name, layer in originals.items():
-            network.set_submodule(name, layer)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from app.errors import Refusal
 from app.samples.multipart import MultipartStream
 from app.samples.schemas import RecordingForm
-from models.speech import listening
+from models.speech import listening, transcription
 from tests import recordings
 from tests.clinic import entries, recording, sqlite_only
 
@@ -111,6 +111,20 @@ def test_a_transcript_is_assessed_as_speech_entries(trained):
 
     silent = trained.upload(audio=recordings.encode(recordings.silence()), transcribe=True)
     assert {trained.finished("assessments", one)["reason"] for one in silent["assessments"]} == {"silence"}
+
+
+@sqlite_only
+def test_a_recording_s_result_does_not_wait_for_its_transcript(trained, monkeypatch):
+    def transcribe(*_, **__):
+        seen.append(trained.get(f"assessments/{own['id']}")["score"])
+        return transcription.Transcript("en", [])
+
+    monkeypatch.setattr(transcription, "transcribe", transcribe)
+    seen, sample = [], trained.upload(transcribe=True)
+    [own] = [one for one in sample["assessments"] if one["kind"] == "recording"]
+    score = trained.finished("assessments", own)["score"]
+    assert seen == [score] != [None]
+    assert trained.get(f"samples/{sample['transcript_id']}")["assessments"][0]["reason"] == "empty_text"
 
 
 def test_text_gets_a_score_for_each_context_and_counts_once_when_sent_twice(trained):

@@ -1,9 +1,11 @@
 import io
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from cli.demo.speech import CLIPS, SLOT_S
+from models.speech import transcription
 from models.speech.decoding import decode
 from models.speech.listening import Unheard, listen
 from models.speech.measures import Whose
@@ -44,3 +46,14 @@ def test_only_the_persons_words_are_written():
 def test_silence_and_noise_never_reach_whisper(samples):
     with pytest.raises(Unheard):
         heard(samples)
+
+
+def test_where_whisper_breaks_off_the_rest_is_heard_again(monkeypatch):
+    speech = heard(sentences(0, 0, 6))
+    whole = transcribe(speech, MODEL).pieces
+    monkeypatch.setattr(transcription._load(MODEL)._network.config, "max_target_positions", 80)
+    resumed = transcribe(speech, MODEL).pieces
+    assert sum(len(piece.text) for piece in whole) > 40 * 6  # more than 40 tokens can hold
+    assert resumed[-1].end_s == pytest.approx(whole[-1].end_s, abs=1)
+    assert resumed[-1].text.split()[-1] == whole[-1].text.split()[-1]
+    assert all(before.end_s <= after.start_s for before, after in pairwise(resumed))

@@ -16,7 +16,10 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 Floats: TypeAlias = NDArray[np.float32]
+Probe: TypeAlias = Callable[[], Tensor]
+"""Runs a network on a fixed input, and gives its output shaped (1, values)."""
 
+_LEAST_COSINE = 0.998
 _LEVELS = 127
 _ZERO = 128
 _MIXING_PASSES = 5
@@ -25,7 +28,19 @@ _ROOT_HALF = np.float32(0.5**0.5)
 _TINY = 1e-12
 
 
-def quantised_layers(network: nn.Module, probe: Callable[[], object]) -> dict[str, nn.Module]:
+def quantise(network: nn.Module, *, typical: Probe, check: Probe) -> None:
+    """Swaps in integer layers, unless this network is one whose output for `check` they would change."""
+    exact = check()
+    replacements = _replacements(network, typical)
+    originals = {name: network.get_submodule(name) for name in replacements}
+    for name, layer in replacements.items():
+        network.set_submodule(name, layer)
+    if torch.cosine_similarity(exact, check()) < _LEAST_COSINE:
+        for name, layer in originals.items():
+            network.set_submodule(name, layer)
+
+
+def _replacements(network: nn.Module, probe: Probe) -> dict[str, nn.Module]:
     """A replacement for each linear layer that `probe` runs, by name. What they see meanwhile sets their ranges."""
     layers = {name: layer for name, layer in network.named_modules() if type(layer) is nn.Linear}
     seen: dict[nn.Module, Tensor] = {}
