@@ -51,11 +51,12 @@ def list_studies(db: Db, paging: Paging) -> Page[Study]:
 
 
 def barred(db: Db, participant_ids: Sequence[str]) -> BarredList:
-    found = []
+    consents = select(ConsentRow).filter_by(purpose=Purpose.TRAINING).where(ConsentRow.withdrawn_at.is_not(None))
+    found, withdrawn = [], {consent.participant_id: consent for consent in db.scalars(consents)}
     for participant_id in participant_ids:
         try:
             participants.refuse_if_erased(db, participant_id)
-            _refuse_if_withdrawn(participants.consent(db, participant_id, Purpose.TRAINING))
+            _refuse_if_withdrawn(withdrawn.get(participant_id))
         except Refusal as refusal:
             found.append(Barred(participant=participant_id, code=refusal.problem.code, detail=refusal.problem.detail))
     return BarredList(items=found)

@@ -1,16 +1,18 @@
 """Pairing a study's labels with the samples that they cover, as things stand now."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
+from typing import TypeAlias, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import defer
 
-from app.db import Db
+from app.db import Db, Personal
 from app.errors import Code, Refusal
 from app.participants import service as participants
+from app.participants.schemas import Profile
 from app.participants.tables import ParticipantRow, Purpose
 from app.samples.details import Details
 from app.samples.tables import CLINIC, EntryRow, SampleKind, SampleRow
@@ -22,6 +24,10 @@ from app.training.schemas import Protocol
 from models.examples import Covariates, Example, Input
 from models.results import Reason
 from models.tasks import Kind, Task
+
+Own = TypeVar("Own", bound=Personal)
+_Covered: TypeAlias = tuple[LabelRow, list[str], list[str]]
+"""A label, with the ids of its samples and of its entries."""
 
 _SEXES = {"f": "female", "woman": "female", "m": "male", "man": "male"}
 
@@ -52,30 +58,36 @@ class Frozen(BaseModel):
 
 
 def has_recordings(db: Db, study_id: str, task: Task) -> bool:
-    labels = _labels(db, study_id, task)
-    return any(next(_recordings(db, study_id, person, own), None) for person, own in labels.items())
+    samples = _by_person(db.scalars(_samples(study_id, task, Kind.RECORDING)))
+    labels = _by_person(db.scalars(_labels(study_id, task)))
+    return any(next(_recordings(own, labels[person]), None) for person, own in samples.items())
 
 
 def freeze(db: Db, study_id: str, task: Task, kind: Kind, protocol: Protocol) -> tuple[list[Frozen], Counter[str]]:
     """The examples of everyone who consents, and a count of what was left out, by reason."""
-    labels = _labels(db, study_id, task)
-    allowed = lock_consenting(db, list(labels))
+    labels = _by_person(db.scalars(_labels(study_id, task)))
+    allowed = lock_consenting(db, sorted(labels))
+    # On SQLite every other writer waits for this, so each table is read once, and not for each person.
+    labelled = _labelled(study_id, task)
+    people = {row.id: row for row in db.scalars(select(ParticipantRow).where(ParticipantRow.id.in_(labelled)))}
+    samples = _by_person(db.scalars(_samples(study_id, task, kind)))
+    entries = _by_person(db.scalars(_entries(study_id, task)) if kind == Kind.TEXT else ())
     frozen, left_out, instruments = [], Counter[str](), set()
-    for person, own in labels.items():
-        found = list((_recordings if kind == Kind.RECORDING else _texts)(db, study_id, person, own))
+    for person, own in sorted(labels.items()):
+        found = list(_recordings(samples[person], own) if kind == Kind.RECORDING else _texts(entries[person], own))
         left_out["no_samples"] += not found
         if person not in allowed:
             left_out["consent_withdrawn"] += len(found)
             continue
-        profile = participants.profile(db, person)
+        profile = db.unseal(people[person], Profile)
         sex = profile.sex and _SEXES.get(profile.sex.casefold(), profile.sex.casefold())
-        for number, (label, samples, entry_ids) in enumerate(found, start=1):
+        for number, (label, sample_ids, entry_ids) in enumerate(found, start=1):
             value = db.unseal(label, Value)
             instruments.add(value.instrument)
             if (target := _target(value, protocol)) is None:
                 left_out["middle_band"] += 1
                 continue
-            details = db.unseal(db.get_one(SampleRow, samples[0]), Details)
+            details = db.unseal(db.get_one(SampleRow, sample_ids[0]), Details)
             frozen.append(
                 Frozen(
                     id=f"{person}#{number}",
@@ -83,7 +95,7 @@ def freeze(db: Db, study_id: str, task: Task, kind: Kind, protocol: Protocol) ->
                     label=target[0],
                     severity=target[1],
                     covariates=Covariates(sex, profile.age, profile.site, details.device or profile.device),
-                    sample_ids=samples,
+                    sample_ids=sample_ids,
                     entry_ids=entry_ids,
                     name=details.name,
                 )
@@ -101,11 +113,29 @@ def lock_consenting(db: Db, people: Sequence[str]) -> set[str]:
     return set(people) & set(db.scalars(participants.consenting(Purpose.TRAINING)))
 
 
-def _labels(db: Db, study_id: str, task: Task) -> dict[str, list[LabelRow]]:
+def _labels(study_id: str, task: Task) -> Select[LabelRow]:
+    return select(LabelRow).filter_by(study_id=study_id, task=task).order_by(LabelRow.id)
+
+
+def _labelled(study_id: str, task: Task) -> Select[str]:
+    return select(LabelRow.participant_id).filter_by(study_id=study_id, task=task)
+
+
+def _samples(study_id: str, task: Task, kind: Kind) -> Select[SampleRow]:
+    of_kind = usable_samples(study_id).filter_by(kind=SampleKind(kind))
+    return of_kind.where(SampleRow.participant_id.in_(_labelled(study_id, task))).order_by(SampleRow.id)
+
+
+def _entries(study_id: str, task: Task) -> Select[EntryRow]:
+    usable = select(EntryRow).where(EntryRow.study.in_([study_id, CLINIC])).options(defer(EntryRow.sealed))
+    return usable.where(EntryRow.participant_id.in_(_labelled(study_id, task)))
+
+
+def _by_person(rows: Iterable[Own]) -> defaultdict[str, list[Own]]:
     by_person = defaultdict(list)
-    for label in db.scalars(select(LabelRow).filter_by(study_id=study_id, task=task).order_by(LabelRow.id)):
-        by_person[label.participant_id].append(label)
-    return dict(sorted(by_person.items()))
+    for row in rows:
+        by_person[row.participant_id].append(row)
+    return by_person
 
 
 def _target(value: Value, protocol: Protocol) -> tuple[float, float | None] | None:
@@ -128,27 +158,23 @@ def _covers(label: LabelRow, sample_id: str, day: date | None) -> bool:
     return True
 
 
-def _recordings(
-    db: Db, study_id: str, person: str, labels: list[LabelRow]
-) -> Iterator[tuple[LabelRow, list[str], list[str]]]:
+def _recordings(samples: list[SampleRow], labels: list[LabelRow]) -> Iterator[_Covered]:
     """Each recording once, with its own label, or else the next questionnaire's, or else an undated one."""
     closest_first = sorted(labels, key=lambda label: (label.sample_id is None, label.day or date.max))
-    own = usable_samples(study_id).filter_by(participant_id=person, kind=SampleKind.RECORDING).order_by(SampleRow.id)
     seen = set()
-    for sample in db.scalars(own).all():
+    for sample in samples:
         label = next((label for label in closest_first if _covers(label, sample.id, sample.day)), None)
         if label and sample.digest not in seen:
             seen.add(sample.digest)
             yield label, [sample.id], []
 
 
-def _texts(
-    db: Db, study_id: str, person: str, labels: list[LabelRow]
-) -> Iterator[tuple[LabelRow, list[str], list[str]]]:
+def _texts(entries: list[EntryRow], labels: list[LabelRow]) -> Iterator[_Covered]:
     """For each label, all the entries that it covers."""
-    own = select(EntryRow).filter_by(participant_id=person).where(EntryRow.study.in_([study_id, CLINIC]))
-    entries = db.scalars(own.options(defer(EntryRow.sealed)).order_by(EntryRow.id)).all()
+    alike = defaultdict(list)
+    for entry in entries:
+        alike[entry.sample_id, entry.day].append(entry)
     for label in labels:
-        covered = {entry.digest: entry for entry in entries if _covers(label, entry.sample_id, entry.day)}.values()
-        if covered:
+        found = (entry for (sample_id, day), own in alike.items() if _covers(label, sample_id, day) for entry in own)
+        if covered := {entry.digest: entry for entry in sorted(found, key=lambda entry: entry.id)}.values():
             yield label, sorted({entry.sample_id for entry in covered}), [entry.id for entry in covered]
