@@ -2,10 +2,12 @@
 
 usage: python -m benchmarks.tables DATA [PRESET]... [--home FOLDER]
 
-Tables that need contexts or sensors run on 46 generated people, since no public study has them.
+Tables that need contexts or sensors run on 46 generated people, since no public study has them. Tuning a
+language model takes a processor an hour on all of phq-text, so `text-designs` runs on its first 200 people.
 """
 
 import argparse
+import csv
 import json
 import tempfile
 from pathlib import Path
@@ -17,7 +19,9 @@ from models.text.entries import Entry
 from tests.deployment import Deployment, deployed
 from tests.models.text.studies import sensor_log
 
-TASKS = {"fear-speech": "state_anxiety", "phq-text": "depression", "generated": "depression"}
+
+def task_of(study: str) -> str:
+    return "state_anxiety" if study == "fear-speech" else "depression"
 
 
 def setting(preset: str) -> tuple[str, list[str]]:
@@ -26,7 +30,19 @@ def setting(preset: str) -> tuple[str, list[str]]:
         return "fear-speech", ["epochs=3", "batch=8", "inner_folds=2"]
     if preset in ("text-sources", "text-contexts"):
         return "generated", ["min_words=1"]
-    return "phq-text", ["epochs=1", "batch_size=4", "inner_folds=2"] if preset == "text-designs" else []
+    if preset == "text-designs":
+        return "phq-200", ["epochs=1", "batch_size=4", "inner_folds=2"]
+    return "phq-text", []
+
+
+def first_people(sheet: Path, count: int, destination: Path) -> Path:
+    with sheet.open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    column = header.index("participant")
+    chosen = list(dict.fromkeys(row[column] for row in rows))[:count]
+    with destination.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *(row for row in rows if row[column] in chosen)])
+    return destination
 
 
 def generate(service: Deployment) -> None:
@@ -38,9 +54,19 @@ def generate(service: Deployment) -> None:
         service.call("PATCH", f"{member}/labels", json={"labels": [{"task": "depression", "label": int(positive)}]})
 
 
+def fill(service: Deployment, study: str, data: Path) -> None:
+    if study == "generated":
+        generate(service)
+        return
+    sheet = data / study / "study.csv"
+    if study == "phq-200":
+        sheet = first_people(data / "phq-text" / "study.csv", 200, service.folder / "study.csv")
+    service.run("import", sheet, "--study", study, "--task", task_of(study), "--consent-basis", "public")
+
+
 def table(service: Deployment, preset: str) -> None:
     study, options = setting(preset)
-    command = ["train", "--study", study, "--task", TASKS[study], "--folds", "5", "--preset", preset]
+    command = ["train", "--study", study, "--task", task_of(study), "--folds", "5", "--preset", preset]
     command += (f"--grid={option}" for option in options)
     run = json.loads(service.run(*command, "--json").stdout)
     print("\nmoodcue", *command)
@@ -72,11 +98,7 @@ def main() -> None:
         with deployed(settings, Path(folder)) as service:
             held = {study["id"] for study in service.get("studies")["items"]}
             for study in {setting(preset)[0] for preset in options.presets} - held:
-                if study == "generated":
-                    generate(service)
-                else:
-                    sheet = options.data.resolve() / study / "study.csv"
-                    service.run("import", sheet, "--study", study, "--task", TASKS[study], "--consent-basis", "public")
+                fill(service, study, options.data.resolve())
             for preset in options.presets:
                 table(service, preset)
 

@@ -144,12 +144,12 @@ def adapt(
 
     with progress_bar("Adapting") as update:
         try:
-            losses = adaptation.adapt(
+            adaptation.adapt(
                 encoder, corpus, destination, epochs=epochs, seed=seed, progress=lambda share: update(share, encoder)
             )
         except (ValueError, OSError, Unavailable) as error:
             raise Failure(str(error)) from None
-    out.print(f"Wrote {destination}. The last loss was {losses[-1]:.3f}.")
+    out.print(f"Name it in a method as encoder={destination}")
 
 
 @commands.command()

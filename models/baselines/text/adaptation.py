@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from models import pretrained
-from models.baselines.text.networks import batches, seeded
+from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, batches, passes, seeded
 from models.device import device
 from models.method import Progress
 from models.text import tokens
@@ -27,7 +27,7 @@ def adapt(
     seed: int = 0,
     progress: Progress = lambda share: None,
 ) -> list[float]:
-    """Writes a folder that any method can name as its encoder, and returns the loss of each step.
+    """Writes a folder that any method can name as its encoder, and returns the loss of each pass.
 
     `corpus` is UTF-8, with one text on each line. The folder is not encrypted and the weights may memorise text, so
     the corpus should be public. It must hold nothing from people on whom the encoder will be evaluated.
@@ -41,22 +41,25 @@ def adapt(
     chunks, tokeniser = _read(corpus, encoder), tokens.tokeniser_of(encoder)
     destination.mkdir(parents=True, exist_ok=True)
 
-    losses, steps = [], epochs * ceil(len(chunks) / batch_size)
+    losses, lengths, steps = [], [len(chunk) for chunk in chunks], epochs * ceil(len(chunks) / batch_size)
     with seeded(seed):
         network = pretrained.load(AutoModelForMaskedLM, encoder, dtype=torch.float32).to(device()).train()
         mask = DataCollatorForLanguageModeling(tokeniser)
         optimiser = torch.optim.AdamW(network.parameters(), lr=learning_rate)
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, total_iters=steps)
-        for step, rows in enumerate(batches([len(chunk) for chunk in chunks], batch_size, epochs)):
+        for step, batch in enumerate(batches(lengths, batch_size, epochs)):
             progress(step / steps)
-            batch = mask([{"input_ids": chunks[row].tolist()} for row in rows]).to(device())
             optimiser.zero_grad()
-            # A batch of short texts may have nothing masked, and then has no loss.
-            if (loss := network(**batch).loss).isfinite():
-                loss.backward()
-                losses.append(loss.item())
+            for rows in passes(batch, lengths, TRANSFORMER_TOKENS_PER_PASS):
+                masked = mask([{"input_ids": chunks[row].tolist()} for row in rows]).to(device())
+                # A few short texts may have nothing masked, and then have no loss.
+                if (loss := network(**masked).loss).isfinite():
+                    (loss * len(rows) / len(batch)).backward()
+                    losses.append(loss.item())
             optimiser.step()
             schedule.step()
+    if not losses:
+        raise ValueError(f"{corpus} is too short for any word to be masked. Name a larger corpus.")
     network.save_pretrained(destination)
     tokeniser.save_pretrained(destination)
     return losses

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from models import pretrained
-from models.baselines.text.networks import Network, NetworkModel, chunks_of, seeded, train
+from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, Network, NetworkModel, chunks_of, seeded, train
 from models.baselines.text.words import letter_shares, one_piece
 from models.examples import Arrays, Example, Input
 from models.method import Progress
@@ -39,6 +39,8 @@ class TokenReader:
 
 
 class Lora(Network):
+    tokens_per_pass = TRANSFORMER_TOKENS_PER_PASS
+
     def __init__(self, options: LoraOptions) -> None:
         from peft import LoraConfig, inject_adapter_in_model
 

@@ -24,6 +24,9 @@ from models.text.specs import NetworkOptions
 from models.text.targets import Targets, as_probabilities
 from models.text.tokens import CHUNK_TOKENS
 
+TRANSFORMER_TOKENS_PER_PASS = 1024
+"""Training DistilBERT keeps about a megabyte for each token."""
+
 
 def chunks_of(parts: Input, size: int = CHUNK_TOKENS) -> list[NDArray[np.int64]]:
     """The entries' `ids` in chunks of at most `size`. Only an entry longer than that is cut."""
@@ -35,6 +38,9 @@ def chunks_of(parts: Input, size: int = CHUNK_TOKENS) -> list[NDArray[np.int64]]
 
 class Network(nn.Module, ABC):
     """A subclass's `forward` takes `ids` and `present`, both shaped (chunks, tokens), and gives shape (chunks,)."""
+
+    tokens_per_pass = 2**17
+    """How many go through at once in training."""
 
     @abstractmethod
     def chunks(self, parts: Input) -> list[Tensor]: ...
@@ -107,9 +113,10 @@ def train(
     lengths = [len(chunk) for chunk in chunks]
     for step, batch in enumerate(batches(lengths, options.batch_size, options.epochs)):
         progress(step / steps)
-        losses = loss(network.run([chunks[row] for row in batch]), wanted[batch], reduction="none")
         optimiser.zero_grad()
-        (losses @ weights[batch] / (weights.mean() * options.batch_size)).backward()
+        for rows in passes(batch, lengths, network.tokens_per_pass):
+            losses = loss(network.run([chunks[row] for row in rows]), wanted[rows], reduction="none")
+            (losses @ weights[rows] / (weights.mean() * options.batch_size)).backward()
         optimiser.step()
         schedule.step()
     return NetworkModel(network.eval(), np.array([targets.offset, targets.spread] if task.is_rating else [0.0, 1.0]))
@@ -120,3 +127,9 @@ def batches(lengths: Sequence[int], size: int, epochs: int) -> Iterator[list[int
     for _ in range(epochs):
         alike = (torch.tensor(lengths) * (1 + torch.rand(len(lengths)) / 5)).argsort().split(size)
         yield from (alike[at].tolist() for at in torch.randperm(len(alike)))
+
+
+def passes(batch: list[int], lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """A batch in parts whose gradients add up to its own, so that its size does not decide the memory needed."""
+    size = max(tokens // max(lengths[row] for row in batch), 1)
+    return (batch[start : start + size] for start in range(0, len(batch), size))
