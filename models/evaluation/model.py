@@ -92,7 +92,7 @@ class Model:
         return {
             name.rpartition(".")[2]: int(array)
             for name, array in sorted(self.scorer.state().items())
-            if array.ndim == 0 and np.issubdtype(array.dtype, np.integer)
+            if array.ndim == 0 and np.issubdtype(array.dtype, np.integer) and "network." not in name
         }
 
     def to_bytes(self) -> bytes:
