@@ -19,9 +19,10 @@ from pathlib import Path
 from statistics import fmean
 
 import safetensors.numpy
-from pydantic import TypeAdapter
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
+from app.training.schemas import SPEC
+from cli.options import parse_method
 from models.catalogue import method_for
 from models.evaluation import engine, splits
 from models.examples import Example, Part
@@ -119,10 +120,7 @@ def measure(spec: MethodSpec, options: argparse.Namespace) -> None:
 
 
 def spec_of(text: str) -> MethodSpec:
-    name, _, listed = text.partition(":")
-    return TypeAdapter(MethodSpec).validate_python(
-        {"method": name} | dict(o.split("=") for o in listed.split(",") if o)
-    )
+    return SPEC.validate_python(parse_method(text))
 
 
 def main() -> None:

@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from pydantic import TypeAdapter
 from safetensors.numpy import load_file, save_file
 
+from benchmarks.speech_accuracy import spec_of
 from models.catalogue import method_for
 from models.evaluation import engine, report, splits
 from models.examples import Arrays, Example, Part
@@ -110,16 +110,10 @@ def evaluate(spec: TextSpec, study: Study, folds: splits.Folds, cache: Path | No
     return f"{title(spec)}: {', '.join(figures)}, refused or unfamiliar {unsure:.1%}, {times}"
 
 
-def parse_method(words: str) -> TextSpec:
-    name, _, options = words.partition(":")
-    pairs = dict(option.split("=", 1) for option in options.split(",") if option)
-    return TypeAdapter(TextSpec).validate_python({"method": name, **pairs})
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--method", action="append", type=parse_method)
+    parser.add_argument("--method", action="append", type=spec_of)
     parser.add_argument("--folds", default="louo", type=lambda folds: folds if folds == "louo" else int(folds))
     parser.add_argument("--people", type=int, help="use only the first of them")
     parser.add_argument("--cache", type=Path, help="a folder that keeps features between runs")

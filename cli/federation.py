@@ -4,18 +4,16 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from pydantic import ValidationError
 
-from cli.terminal import Failure, err, out, progress_bar
+from cli.options import parse_option
+from cli.terminal import Failure, Folder, err, out, progress_bar
 from models.tasks import Task
 
 commands = typer.Typer(help="Train one text model together with other clinics.", no_args_is_help=True)
-
-Folder = Annotated[Path, typer.Argument(file_okay=False, resolve_path=True)]
 
 
 @commands.command()
@@ -43,7 +41,7 @@ def invite(
                 "sites": site,
                 "quorum": len(site) // 2 + 1 if quorum is None else quorum,
                 "task": task,
-                "method": dict(text.partition("=")[::2] for text in option or []),
+                "method": dict(map(parse_option, option or [])),
                 "cutoff": cutoff,
                 "negative_up_to": negative_up_to,
             }

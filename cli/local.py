@@ -1,4 +1,4 @@
-"""Opening the installation that this machine's settings name, and serving it."""
+"""Opening the installation that this machine's settings name, and a port to serve it on."""
 
 import socket
 from collections.abc import Iterator

@@ -2,7 +2,8 @@
 
 import typer
 
-from cli import calls, federation, operating
+from cli import calls, federation, operating, security
+from cli.adapting import adapt
 from cli.demo import command as demo
 from cli.importing.command import import_sheet
 from cli.terminal import Failure, fail
@@ -13,11 +14,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables
 )
+_LOCAL, _REMOTE = "On the server", "Through the API, with MOODCUE_URL and MOODCUE_API_KEY"
+
 app.command()(demo.demo)
-app.add_typer(operating.commands)
-app.add_typer(federation.commands, name="federation", rich_help_panel="On the server")
-app.command("import", rich_help_panel="Through the API")(import_sheet)
-app.add_typer(calls.commands)
+app.command("import", rich_help_panel=_REMOTE)(import_sheet)
+for call in (calls.train, calls.promote, calls.rollback, calls.score):
+    app.command(rich_help_panel=_REMOTE)(call)
+for command in (operating.serve, operating.worker, operating.backup, operating.restore, operating.move, adapt):
+    app.command(rich_help_panel=_LOCAL)(command)
+app.add_typer(security.keys, name="keys", rich_help_panel=_LOCAL)
+app.add_typer(security.master_key, name="master-key", rich_help_panel=_LOCAL)
+app.add_typer(security.audit, name="audit", rich_help_panel=_LOCAL)
+app.add_typer(federation.commands, name="federation", rich_help_panel=_LOCAL)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -12,6 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's object instead of a table.")]
+Folder = Annotated[Path, typer.Argument(file_okay=False, resolve_path=True)]
 
 # Without markup, a pseudonym such as "[red]" stays text.
 out = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)

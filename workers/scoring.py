@@ -12,7 +12,7 @@ from app.participants import service as participants
 from app.participants.tables import Purpose
 from app.registry import service as registry
 from app.samples import service as samples
-from app.samples import texts
+from app.samples import storing, texts
 from app.samples.details import Details
 from app.samples.tables import SampleKind, SampleRow
 from models.evaluation.model import Model
@@ -80,7 +80,7 @@ def assess(lease: Lease) -> None:
         sample.status = Status.DONE
         if (words := samples.transcript(db, sample)) and not words.removal:
             if entries:
-                samples.store_transcript(db, words, entries)
+                storing.store_transcript(db, words, entries)
             if entries or not spoken_at:
                 samples.queue(db, words)
             else:

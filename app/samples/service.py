@@ -1,26 +1,23 @@
-"""Taking samples in, reading them back and removing them."""
+"""A screening sample's course: from its arrival, through its assessment, to its removal."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import BinaryIO
 
 from sqlalchemy import delete, select
 
 from app.assessments import service as assessments
-from app.db import Db, new_id, now
+from app.db import Db
 from app.errors import Code, Refusal
-from app.fields import local
 from app.jobs import service as jobs
 from app.jobs.tables import UNFINISHED, Status, Work
 from app.paging import Page, Paging
 from app.participants import service as participants
 from app.participants.tables import Purpose
 from app.registry import service as registry
-from app.samples import blobs
+from app.samples import blobs, storing
 from app.samples.details import Details
-from app.samples.schemas import DatedForm, RecordingForm, Sample, TextBatch, Upload, VoiceForm, parse_ranges
+from app.samples.schemas import DatedForm, RecordingForm, Sample, TextBatch, Upload, VoiceForm
 from app.samples.tables import CLINIC, EntryRow, Removal, SampleKind, SampleRow
-from app.samples.texts import Batch
 from models.results import Unassessable
 from models.tasks import Kind, Task
 from models.text.entries import Entry
@@ -33,25 +30,23 @@ def admit(db: Db, participant_id: str) -> None:
 
 def add_recording(db: Db, participant_id: str, upload: Upload, form: RecordingForm) -> Sample:
     participants.require_consent(db, participant_id, Purpose.SCREENING)
-    sample = store_recording(db, participant_id, upload, form, metadata=form.metadata or {})
+    sample = storing.store_recording(db, participant_id, upload, form, metadata=form.metadata or {})
     if form.transcribe:
-        at = _on_own_clock(db, participant_id, form.recorded_at or now())
-        details = Details(sha256=upload.sha256, metadata=form.metadata or {}, spoken_at=at)
-        sample.transcript_id = _store(db, new_id("smp"), participant_id, SampleKind.TEXT, CLINIC, at, details).id
+        storing.await_transcript(db, sample, upload, form)
     return _assess(db, sample, form.task)
 
 
 def add_voice(db: Db, participant_id: str, upload: Upload, form: VoiceForm) -> Sample:
     participants.require_consent(db, participant_id, Purpose.SCREENING)
     dated = DatedForm(channel=form.channel, ranges=form.ranges)
-    sample = store_recording(db, participant_id, upload, dated, kind=SampleKind.VOICE)
+    sample = storing.store_recording(db, participant_id, upload, dated, kind=SampleKind.VOICE)
     queue(db, sample)
     return show(db, sample)
 
 
 def add_texts(db: Db, participant_id: str, body: TextBatch) -> Sample:
     admit(db, participant_id)
-    sample, _ = store_texts(db, participant_id, body.entries, metadata=body.metadata)
+    sample, _ = storing.store_texts(db, participant_id, body.entries, metadata=body.metadata)
     return _assess(db, sample, body.tasks)
 
 
@@ -62,61 +57,6 @@ def rescore(db: Db, sample_id: str, tasks: Sequence[Task]) -> Sample:
     if sample.kind == SampleKind.VOICE or sample.study != CLINIC:
         raise Refusal(Code.CONSENT_REQUIRED, "This sample was not sent for screening, so it cannot be assessed.")
     return _assess(db, sample, tasks)
-
-
-def store_recording(
-    db: Db,
-    participant_id: str,
-    upload: Upload,
-    form: DatedForm,
-    *,
-    kind: SampleKind = SampleKind.RECORDING,
-    study: str = CLINIC,
-    name: str | None = None,
-    metadata: dict[str, str] | None = None,
-) -> SampleRow:
-    blobs.keep(db, upload.sample_id)
-    details = describe(upload.sha256, form)
-    details.name, details.device, details.metadata = name, form.device, metadata or {}
-    at = _on_own_clock(db, participant_id, form.recorded_at or (now() if study == CLINIC else None))
-    return _store(db, upload.sample_id, participant_id, kind, study, at, details)
-
-
-def store_texts(
-    db: Db,
-    participant_id: str,
-    entries: Sequence[Entry],
-    *,
-    study: str = CLINIC,
-    metadata: dict[str, str] | None = None,
-) -> tuple[SampleRow, int]:
-    """The batch's sample, and how many of its entries are new. A batch that is sent twice is one sample."""
-    zone = participants.profile(db, participant_id).time_zone
-    batch = Batch(db, participant_id, entries, zone)
-    undated = local(now(), zone) if study == CLINIC else None
-    at = batch.newest(undated)
-    details = Details(sha256=batch.sha256, metadata=metadata or {})
-    same = select(SampleRow).filter_by(participant_id=participant_id, study=study, digest=digest(db, details))
-    earlier = db.scalar(same.filter_by(removal=None, day=at and at.date()))
-    sample = earlier or _store(db, new_id("smp"), participant_id, SampleKind.TEXT, study, at, details)
-    sample.recorded_at = at
-    return sample, batch.store(db, sample, undated)
-
-
-def describe(sha256: str, form: VoiceForm) -> Details:
-    ranges = parse_ranges(form.ranges) if form.ranges else None
-    return Details(sha256=sha256, channel=form.channel, ranges=ranges)
-
-
-def store_transcript(db: Db, words: SampleRow, entries: Sequence[Entry]) -> None:
-    batch = Batch(db, words.participant_id, entries, zone=None)
-    if at := batch.newest(None):
-        words.recorded_at, words.day = at, at.date()
-    batch.store(db, words, None)
-
-
-def digest(db: Db, details: Details) -> str:
-    return db.keyring.service.digest(f"sample:{details.content}")
 
 
 def find(db: Db, sample_id: str) -> SampleRow:
@@ -198,25 +138,6 @@ def show(db: Db, sample: SampleRow) -> Sample:
     )
 
 
-def _store(
-    db: Db, id: str, participant_id: str, kind: SampleKind, study: str, at: datetime | None, details: Details
-) -> SampleRow:
-    sample = SampleRow(
-        id=id,
-        participant_id=participant_id,
-        kind=kind,
-        study=study,
-        digest=digest(db, details),
-        status=Status.DONE,
-        recorded_at=at,
-        day=at and at.date(),
-        created_at=now(),
-    )
-    db.seal(sample, details)
-    db.flush()
-    return sample
-
-
 def _assess(db: Db, sample: SampleRow, tasks: Sequence[Task]) -> Sample:
     words = transcript(db, sample)
     parts = {Kind(part.kind): part for part in (sample, words) if part and not part.removal}
@@ -235,10 +156,6 @@ def queue(db: Db, sample: SampleRow) -> None:
     jobs.cancel(db, sample.id)
     jobs.enqueue(db, Work.ASSESS, sample.id)
     sample.status = Status.QUEUED
-
-
-def _on_own_clock(db: Db, participant_id: str, moment: datetime | None) -> datetime | None:
-    return moment and local(moment, participants.profile(db, participant_id).time_zone)
 
 
 def _require_held(sample: SampleRow) -> None:

@@ -13,7 +13,7 @@ from app.paging import Page, Paging
 from app.participants import service as participants
 from app.participants.schemas import Grant
 from app.participants.tables import ConsentRow, Purpose
-from app.samples import service as samples
+from app.samples import storing
 from app.samples.schemas import Entries, StudyRecordingForm, Upload, VoiceForm
 from app.samples.tables import CLINIC, SampleKind, SampleRow
 from app.studies.schemas import (
@@ -93,7 +93,7 @@ def add_recording(db: Db, study_id: str, participant_id: str, upload: Upload, fo
     db.find(StudyRow, study_id, lock=True)
     earlier = _holding(db, study_id, upload.sha256, form)
     if earlier is None:
-        sample = samples.store_recording(db, participant_id, upload, form, study=study_id, name=form.name)
+        sample = storing.store_recording(db, participant_id, upload, form, study=study_id, name=form.name)
         return Stored(id=sample.id, added=1)
     if earlier.participant_id != participant_id:
         raise Refusal(Code.DUPLICATE_AUDIO, "The study holds this same audio under another person. Check whose it is.")
@@ -144,7 +144,7 @@ def _enrol(db: Db, study_id: str, participant_id: str, enrolment: Enrolment) -> 
 
 
 def _add_texts(db: Db, study_id: str, participant_id: str, entries: Sequence[Entry]) -> Stored:
-    sample, added = samples.store_texts(db, participant_id, entries, study=study_id)
+    sample, added = storing.store_texts(db, participant_id, entries, study=study_id)
     return Stored(id=sample.id, added=added)
 
 
@@ -172,7 +172,7 @@ def _save_labels(db: Db, study_id: str, participant_id: str, labels: Sequence[La
 
 
 def _holding(db: Db, study_id: str, sha256: str, part: VoiceForm) -> SampleRow | None:
-    digest = samples.digest(db, samples.describe(sha256, part))
+    digest = storing.digest(db, storing.describe(sha256, part))
     return db.scalar(select(SampleRow).filter_by(study=study_id, digest=digest, removal=None).limit(1))
 
 

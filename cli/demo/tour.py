@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from cli.calls import await_run, await_sample, print_run, print_sample
+from cli.calls import await_run, await_sample
 from cli.client import Client
 from cli.demo import speech, text
+from cli.results import print_run, print_sample
 from cli.terminal import out
 
 _PEOPLE = 24

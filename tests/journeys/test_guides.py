@@ -1,6 +1,7 @@
 """Runs each guide's `sh` blocks, in order, against a real service."""
 
 import re
+import socket
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tests.deployment import MOODCUE, deployed
 from tests.servers import program
 
 ROOT = Path(__file__).parents[2]
+PHQ9 = {"instrument": "phq9", "total": 5}
 
 
 @pytest.fixture(scope="module")
@@ -28,19 +30,45 @@ def service(fill, tmp_path_factory):
         yield service
 
 
-@pytest.mark.parametrize(
-    ("guide", "role"), [("integrator", "clinician"), ("researcher", "admin"), ("operator", "admin")]
-)
-def test_a_guide_s_commands_work(service, guide, role):
+def commands_of(guide):
+    page = (ROOT / "docs" / f"{guide}.md").read_text()
+    return "".join(re.findall(r"^```sh\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+
+
+def run(service, role, commands, **variables):
     program("curl")
     program("jq")
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs" / f"{guide}.md").read_text(), re.DOTALL | re.MULTILINE)
-    assert len(blocks) > 2
-    environment = service.environment | {"MOODCUE_API_KEY": service.new_key(role)}
+    environment = service.environment | {"MOODCUE_API_KEY": service.new_key(role), **variables}
     environment["PATH"] = f"{MOODCUE.parent}:{environment['PATH']}"
-    script = ["bash", "-euxc", "".join(blocks)]
+    script = ["bash", "-euxc", commands]
     done = subprocess.run(script, cwd=service.folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    ("guide", "role"),
+    [("integrator", "clinician"), ("researcher", "admin"), ("importing", "researcher"), ("operator", "admin")],
+)
+def test_a_guide_s_commands_work(service, guide, role):
+    assert run(service, role, commands_of(guide))
+
+
+def test_the_fhir_page_s_commands_work(service):
+    service.admit()
+    ids = {
+        "ASSESSMENT": service.result(service.upload())["id"],
+        "QUESTIONNAIRE": service.call("POST", "participants/p1/questionnaires", json=PHQ9)["id"],
+    }
+    assert run(service, "clinician", commands_of("fhir"), **ids).count('"Bundle"') == 2
+
+
+def test_the_webhook_page_s_commands_work(service):
+    with socket.create_server(("127.0.0.1", 0)) as receiver:
+        host = f"localhost:{receiver.getsockname()[1]}"
+        assert '"secret"' in run(service, "admin", commands_of("webhooks").replace("ehr.example.org", host))
+        [webhook] = service.get("webhooks")["items"]
+        service.call("DELETE", f"webhooks/{webhook['id']}")
 
 
 def test_every_link_in_the_docs_leads_somewhere():
