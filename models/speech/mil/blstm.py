@@ -33,8 +33,5 @@ class Shortcut(nn.Module):
         self.weights = nn.Parameter(torch.full((dimensions,), dimensions**-0.5))
 
     def forward(self, segments: Tensor) -> Tensor:
-        log_odds: Tensor = self.network(segments) + self.weighted_mean(segments)
+        log_odds: Tensor = self.network(segments) + segments.mean(dim=1) @ self.weights
         return log_odds
-
-    def weighted_mean(self, segments: Tensor) -> Tensor:
-        return segments.mean(dim=1) @ self.weights

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from models.device import device
 from models.examples import Arrays
 from models.speech.mil.bags import Bag, Floats
-from models.speech.mil.blstm import Shortcut
 from models.speech.mil.parts import Judge, Lessons, Tick
 from models.speech.recipes import Recipe
 
@@ -40,7 +39,7 @@ class Neural:
     def load(self, state: Arrays) -> Judge:
         network = self.build(*state["shape"].tolist())
         network.load_state_dict({name: torch.tensor(state[f"network.{name}"]) for name in network.state_dict()})
-        return partial(_judge, network.to(device()).eval())
+        return partial(_judge, network.to(device()))
 
     def _train(self, network: nn.Module, lessons: Lessons, rng: np.random.Generator, tick: Tick) -> None:
         """A maximum has a gradient only at the top, so each recording trains through that segment alone.
@@ -52,13 +51,10 @@ class Neural:
         count = len(lessons.bags)
         tops: dict[int, Floats] = {}
         for epoch in range(self.recipe.epochs):
-            # An untrained network adds next to nothing to its shortcut, and is not worth a pass.
-            score = network.weighted_mean if isinstance(network, Shortcut) and epoch == 0 else network
             for batch in np.array_split(rng.permutation(count), -(-count // self.recipe.batch)):
                 tick()
                 if epoch % self.recipe.rescore_every == 0:
-                    network.eval()
-                    tops |= {index: _top_segment(score, lessons.bags[index]) for index in batch}
+                    tops |= {index: _top_segment(network, lessons.bags[index]) for index in batch}
                 log_odds = network.train()(_tensor(np.stack([tops[index] for index in batch])))
                 optimiser.zero_grad()
                 torch.autograd.backward((self._losses(log_odds, targets[batch]) * weights[batch]).mean())
@@ -70,16 +66,17 @@ class Neural:
         return nn.functional.binary_cross_entropy_with_logits(log_odds, targets, reduction="none")
 
 
-def _top_segment(score: Callable[[Tensor], Tensor], bag: Bag) -> Floats:
+def _top_segment(network: nn.Module, bag: Bag) -> Floats:
     """Shaped (length, dimensions)."""
-    top = _judge(score, bag).argmax() if len(bag.segments) > 1 else 0
+    top = _judge(network, bag).argmax() if len(bag.segments) > 1 else 0
     segment: Floats = bag.windows[bag.segments[top]]
     return segment
 
 
-def _judge(score: Callable[[Tensor], Tensor], bag: Bag) -> Floats:
+def _judge(network: nn.Module, bag: Bag) -> Floats:
+    network.eval()
     with torch.inference_mode():
-        return np.concatenate([score(_tensor(block)).cpu().numpy() for block in bag.blocks()])
+        return np.concatenate([network(_tensor(block)).cpu().numpy() for block in bag.blocks()])
 
 
 def _tensor(values: ArrayLike) -> Tensor:
