@@ -4,7 +4,9 @@ FEDERATED := .venv-federated/bin/python
 TORCH := torch>=2.13,<2.14
 DATA ?= data
 
-.PHONY: demo test check bench schema
+.PHONY: install demo test check bench schema
+
+install: .venv/ready
 
 demo: .venv/ready
 	$(BIN)/moodcue demo $(ARGS)
