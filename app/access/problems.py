@@ -27,7 +27,10 @@ def problem_of(error: BaseException) -> Problem:
             return Refusal(Code.MALFORMED_REQUEST, "The connection closed before the body was complete.").problem
         case RequestValidationError():
             errors = [
-                FieldError(location=".".join(map(str, found["loc"]))[:200], message=found["msg"][:500])
+                FieldError(
+                    location=".".join(map(str, found["loc"]))[:200],
+                    message=found["msg"].removeprefix("Value error, ")[:500],
+                )
                 for found in error.errors()[:20]
             ]
             return Refusal(Code.INVALID_REQUEST, f"{errors[0].location}: {errors[0].message}", errors).problem

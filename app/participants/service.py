@@ -20,7 +20,7 @@ def find(db: Db, participant_id: str, *, lock: bool = False) -> ParticipantRow:
     if row and not row.erasing:
         return row
     refuse_if_erased(db, participant_id)
-    raise Refusal(Code.NOT_FOUND, "There is no participant with this id. Create them first.")
+    raise Refusal(Code.NOT_FOUND, "There is no participant with this id. Add them in the console, or by PUT, first.")
 
 
 def save(db: Db, participant_id: str, profile: Profile) -> Participant:

@@ -4,7 +4,17 @@ from itertools import product
 from math import prod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from app.fields import Body, Name, Word
 from app.jobs.tables import Status
@@ -34,6 +44,14 @@ class Protocol(Body):
     seeds: int = Field(1, ge=1, le=10, description="Average the figures over this many seeds, counting up from `seed`.")
     cutoff: float | None = Field(None, description="The lowest positive total, in place of the instrument's own.")
     negative_up_to: float | None = Field(None, description="Leave out totals above this and below the cut-off.")
+
+    @field_validator("folds", mode="wrap")
+    @classmethod
+    def _one_message(cls, given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return parse(given)
+        except ValidationError:
+            raise ValueError("Give louo, or a whole number from 2 to 1000") from None
 
 
 class RunRequest(Protocol):

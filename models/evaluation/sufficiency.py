@@ -16,6 +16,8 @@ _MIN_FITTED_IN_CLASS = 3
 def shortfalls(examples: Sequence[Example], task: Task, folds: Folds) -> list[str]:
     """What the study lacks, in plain words. An empty list means that it can be evaluated."""
     people = len({example.person for example in examples})
+    if not people:
+        return ["The study has no usable examples."]
     lacks = []
     if people < MIN_PEOPLE:
         lacks.append(f"The study has usable examples from {_people(people)} and needs {MIN_PEOPLE}. Add more people.")

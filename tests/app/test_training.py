@@ -59,6 +59,13 @@ def test_a_small_study_is_refused_with_what_it_lacks(clinic):
     problem = clinic.refusal("POST", "training-runs", json={"study": "pilot", "task": "depression"})
     assert problem["code"] == "study_too_small"
     assert "5 people and needs 8" in problem["detail"]
+    for request, cause in (
+        ({"task": "mood"}, "No text in this study has a label for mood"),
+        ({"methods": ["encoder-mil"]}, "No recording in this study"),
+        ({"folds": "five"}, "body.folds: Give louo, or a whole number"),
+    ):
+        body = {"study": "pilot", "task": "depression", **request}
+        assert clinic.refusal("POST", "training-runs", json=body)["detail"].startswith(cause)
 
 
 @sqlite_only

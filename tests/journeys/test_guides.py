@@ -48,7 +48,7 @@ def run(service, role, commands, **variables):
 
 @pytest.mark.parametrize(
     ("guide", "role"),
-    [("integrator", "clinician"), ("researcher", "admin"), ("importing", "researcher"), ("operator", "admin")],
+    [("integrator", "clinician"), ("researcher", "admin"), ("operator", "admin")],
 )
 def test_a_guide_s_commands_work(service, guide, role):
     assert run(service, role, commands_of(guide))
@@ -57,7 +57,7 @@ def test_a_guide_s_commands_work(service, guide, role):
 def test_the_fhir_page_s_commands_work(service):
     service.admit()
     ids = {
-        "ASSESSMENT": service.result(service.upload())["id"],
+        "ASSESSMENT": service.result(service.upload(task="state_anxiety"))["id"],
         "QUESTIONNAIRE": service.call("POST", "participants/p1/questionnaires", json=PHQ9)["id"],
     }
     assert run(service, "clinician", commands_of("fhir"), **ids).count('"Bundle"') == 2

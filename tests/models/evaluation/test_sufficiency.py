@@ -15,7 +15,7 @@ def people(labels):
 @pytest.mark.parametrize(
     ("examples", "task", "folds", "lack"),
     [
-        ([], Task.MOOD, "louo", "from 0 people and needs 8"),
+        ([], Task.MOOD, "louo", "no usable examples"),
         ([Example(f"e{n}", "p", n) for n in range(50)], Task.MOOD, "louo", "from 1 person and needs 8"),
         (people([40] * 9), Task.MOOD, 3, "Every rating in the study is the same"),
         (people([0] * 20 + [1] * 3), Task.DEPRESSION, "louo", "positive examples from 3 people and needs 4"),

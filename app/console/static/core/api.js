@@ -28,8 +28,7 @@ async function request(method, route, body, key = session.key) {
 
 function fieldError({ location, message }) {
   const name = location.split(".").findLast((part) => isNaN(part) && part !== "body");
-  const said = message.replace(/^Value error, /, "");
-  return name ? `Check \`${name}\`: ${said}.` : `${said}.`;
+  return name ? `Check \`${name}\`: ${message}.` : `${message}.`;
 }
 
 async function json(...call) {
