@@ -132,7 +132,8 @@ def listening(running: Deployment, data: Path, times: int) -> None:
 
     def score(seconds: int, **form: object) -> None:
         sample = running.upload(name, encode(np.resize(reading, seconds * RATE)), **form)
-        assert running.finished("samples", sample)["assessments"][0]["score"] is not None
+        [own] = [one for one in sample["assessments"] if one["kind"] == "recording"]
+        assert running.finished("assessments", own)["score"] is not None
         if sample["transcript_id"]:
             running.finished("samples", {"id": sample["transcript_id"]})
             assert running.get(f"samples/{sample['transcript_id']}/entries")["items"]
