@@ -21,8 +21,6 @@ LEAST_SPEECH_S = 2.0
 
 _LONGEST_S, _SHORTEST_S = 29, 20
 """Whisper hears 30 s at a time."""
-_LEAST_REST_S = 1.0
-"""Where Whisper breaks off with less than this left, it would only invent words for the rest."""
 _BATCH = 4
 _LOOPING = 2.4
 """Text that compresses by more than this is Whisper repeating itself."""
@@ -53,7 +51,8 @@ def transcribe(speech: Speech, model: str, *, progress: Progress = lambda _: Non
         language = language or whisper.language(heard)
         for passage, writing in zip(passages, whisper.write(heard, language), strict=True):
             pieces += _placed(writing.pieces, passage)
-            if writing.stopped_s and spans.total(passage) - writing.stopped_s >= _LEAST_REST_S:
+            # A rest of a word or two is left out, since Whisper would make a sentence of it.
+            if writing.stopped_s and spans.total(passage) - writing.stopped_s >= LEAST_SPEECH_S:
                 [stopped_s] = spans.clock(passage, np.array([writing.stopped_s]))
                 waiting.append(spans.without(passage, np.array([[0, stopped_s]])))
     assert language
