@@ -9,7 +9,6 @@ used only to check where each positive's top segment falls.
 import argparse
 import csv
 import io
-import resource
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -108,11 +107,9 @@ def measure(spec: MethodSpec, options: argparse.Namespace) -> None:
         else:
             examples.append(Example(row["file"], row["participant"], float(row["label"]), own))
     folds = splits.plan(examples, options.task, options.folds, options.seed)
-    with suppress(OSError):
-        Path("/proc/self/clear_refs").write_text("5")  # On Linux, this forgets the peak memory of earlier methods.
     start = time.process_time()
     predictions = engine.hold_out(spec, options.task, examples, folds, seed=options.seed, progress=lambda _: None)
-    cost = f"{time.process_time() - start:.1f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB"
+    cost = f"{time.process_time() - start:.1f} s"
     figures = accuracy(examples, predictions, options.folder) | (
         shifts(spec, examples, options) if options.altered else {}
     )

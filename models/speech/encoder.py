@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import gelu
 
 from models import pretrained
 from models.device import device
@@ -21,7 +22,6 @@ from models.speech.frames import PER_SECOND
 from models.speech.listening import Speech
 from models.speech.mil.bags import Floats, Indices
 from models.speech.signal import RATE
-from models.speech.whisper import unpadded_states
 
 WINDOW_S = 0.5
 
@@ -125,6 +125,15 @@ def _load(name: str, _revision: str, layer: int | None) -> _Encode:
         return states
 
     return encode
+
+
+def unpadded_states(encoder: Any, mels: Tensor) -> Tensor:
+    """Whisper's last layer's, for sound of any length. The encoder's own forward pass takes nothing but 30 s."""
+    heard = gelu(encoder.conv2(gelu(encoder.conv1(mels)))).mT
+    states = (heard + encoder.embed_positions.weight[: heard.shape[1]]).contiguous()
+    for layer in encoder.layers:
+        states = layer(states, None)
+    return torch.as_tensor(states)
 
 
 def _wav2vec2(model: Any, samples: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from models.speech.spans import Spans
 from models.speech.whisper import Piece, Whisper
 
 LEAST_SPEECH_S = 2.0
-"""What to ask of `listen` for a transcript. The language of less is a guess."""
+"""The least that Whisper is given by itself. It invents words for less."""
 
 _LONGEST_S, _SHORTEST_S = 29, 20
 """Whisper hears 30 s at a time."""

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from models import int8, pretrained
 from models.device import device
+from models.speech.encoder import unpadded_states
 from models.speech.signal import RATE, SPEECH_RMS, Samples
 
 _TICK_S = 0.02
@@ -135,15 +135,6 @@ class Whisper:
             return chances.flatten(1)
 
         return run
-
-
-def unpadded_states(encoder: Any, mels: Tensor) -> Tensor:
-    """The last layer's, for sound of any length. The encoder's own forward pass takes nothing but 30 s."""
-    heard = gelu(encoder.conv2(gelu(encoder.conv1(mels)))).mT
-    states = (heard + encoder.embed_positions.weight[: heard.shape[1]]).contiguous()
-    for layer in encoder.layers:
-        states = layer(states, None)
-    return torch.as_tensor(states)
 
 
 def _babble(seed: int) -> Iterator[Samples]:

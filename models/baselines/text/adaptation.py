@@ -6,9 +6,10 @@ from pathlib import Path
 import torch
 
 from models import pretrained
-from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, batches, passes, seeded
+from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, batches, passes
 from models.device import device
 from models.method import Progress
+from models.seeding import seeded
 from models.text import tokens
 from models.text.cleaning import clean
 

@@ -8,10 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from models.baselines.text.networks import Network, NetworkModel, chunks_of, seeded, train
+from models.baselines.text.networks import Network, NetworkModel, chunks_of, train
 from models.baselines.text.words import look_up, vocabulary
 from models.examples import Arrays, Example, Input
 from models.method import Progress
+from models.seeding import seeded
 from models.tasks import Task
 from models.text.specs import TextCnn
 from models.text.targets import Targets

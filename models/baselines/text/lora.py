@@ -10,10 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from models import pretrained
-from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, Network, NetworkModel, chunks_of, seeded, train
+from models.baselines.text.networks import TRANSFORMER_TOKENS_PER_PASS, Network, NetworkModel, chunks_of, train
 from models.baselines.text.words import letter_shares, one_piece
 from models.examples import Arrays, Example, Input
 from models.method import Progress
+from models.seeding import seeded
 from models.tasks import Task
 from models.text import tokens
 from models.text.encoder import load_network

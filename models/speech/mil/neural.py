@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from models.device import device
 from models.examples import Arrays
+from models.seeding import seeded
 from models.speech.mil.bags import Bag, Floats
 from models.speech.mil.parts import Judge, Lessons, Tick
 from models.speech.recipes import Recipe
@@ -29,8 +30,7 @@ class Neural:
 
     def fit(self, lessons: Lessons, *, seed: int, tick: Tick) -> Arrays:
         shape = lessons.bags[0].segments.shape[1], lessons.bags[0].windows.shape[1]
-        with torch.random.fork_rng():
-            torch.manual_seed(seed)
+        with seeded(seed):
             network = self.build(*shape).to(device())
             self._train(network, lessons, np.random.default_rng(seed), tick)
         weights = {f"network.{name}": value.cpu().numpy() for name, value in network.state_dict().items()}

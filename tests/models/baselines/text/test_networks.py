@@ -3,6 +3,7 @@ import torch
 
 from models.baselines.text import networks
 from models.examples import Example, Part
+from models.seeding import seeded
 from models.tasks import Task
 from models.text.specs import TextCnn
 from models.text.targets import targets_of
@@ -27,7 +28,7 @@ def test_a_batch_in_parts_teaches_what_it_would_whole():
     targets = targets_of(examples, Task.DEPRESSION, "label")
 
     def train(tokens_per_pass):
-        with networks.seeded(0):
+        with seeded(0):
             network = Mean(tokens_per_pass)
             networks.train(network, examples, targets, TextCnn(epochs=2), Task.DEPRESSION, lambda share: None)
         return network
