@@ -35,7 +35,7 @@ def start(db: Db, request: RunRequest) -> TrainingRun:
     study, task = db.find(StudyRow, request.study).id, request.task
     kind = request.kind or (Kind.RECORDING if freezing.has_recordings(db, study, task) else Kind.TEXT)
     frozen, left_out = freezing.freeze(db, study, task, kind, request)
-    if not frozen:
+    if not frozen and not left_out["middle_band"]:
         detail = f"No {kind} in this study has a label for {task} and consent to training. Check the task and method."
         raise Refusal(Code.STUDY_TOO_SMALL, detail)
     if lacks := shortfalls([one.example() for one in frozen], task, request.folds):

@@ -62,6 +62,7 @@ def test_a_small_study_is_refused_with_what_it_lacks(clinic):
     for request, cause in (
         ({"task": "mood"}, "No text in this study has a label for mood"),
         ({"methods": ["encoder-mil"]}, "No recording in this study"),
+        ({"cutoff": 27, "negative_up_to": -1}, "The study has no usable examples"),
         ({"folds": "five"}, "body.folds: Give louo, or a whole number"),
     ):
         body = {"study": "pilot", "task": "depression", **request}
